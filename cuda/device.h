@@ -1,0 +1,46 @@
+/* Choosing a device, and turning CUDA's errors into ours. */
+#ifndef OSD_CUDA_DEVICE_H
+#define OSD_CUDA_DEVICE_H
+
+#include "base/error.h"
+
+#include <cuda_runtime_api.h>
+#include <osd/cuda.h>
+
+/* Records a failure, which `action` describes as in "cannot <action>", and never returns OSD_OK. */
+osd_status osd_cuda_failure(cudaError_t result, const char *action, osd_error *error);
+
+static inline osd_status osd_cuda_check(cudaError_t result, const char *action, osd_error *error) {
+    return result == cudaSuccess ? OSD_OK : osd_cuda_failure(result, action, error);
+}
+
+typedef struct osd_visit {
+    int home, device;
+} osd_visit;
+
+/* Makes `device` current. After a success, end with osd_visit_end, which restores the caller's and returns `status`. */
+osd_status osd_visit_begin(uint32_t device, osd_visit *visit, osd_error *error);
+osd_status osd_visit_end(osd_visit visit, osd_status status);
+
+/* Copies in either direction on `stream`, and waits. */
+osd_status osd_cuda_copy(void *to, const void *from, size_t size, cudaStream_t stream, osd_error *error);
+
+/* Copies host arrays into one device allocation. The same calls are made twice: with no `memory` to measure, and then
+ * to copy. */
+typedef struct osd_upload {
+    char *memory;
+    size_t size;
+    cudaError_t result;
+} osd_upload;
+
+/* Returns the device's copy, or `host` while measuring. NULL stays NULL. */
+const void *osd_upload_array(osd_upload *upload, const void *host, size_t size);
+#define OSD_UPLOAD(upload, pointer, count)                                                                             \
+    ((pointer) = osd_upload_array(upload, pointer, (size_t)(count) * sizeof *(pointer)))
+
+/* Between the two rounds. */
+osd_status osd_upload_allocate(osd_upload *upload, size_t extra_bytes, osd_error *error);
+/* After the second: waits until the copies are in place for every stream. */
+osd_status osd_upload_finish(const osd_upload *upload, osd_error *error);
+
+#endif

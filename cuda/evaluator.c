@@ -1,0 +1,179 @@
+/* Runs a plan on the GPU. */
+#include "device.h"
+#include "kernels.h"
+#include "tables/plan.h"
+
+struct osd_cuda_evaluator {
+    osd_pool pool;
+    uint32_t device;
+    bool can_overlap;
+    char *memory; /* the tables, then the scratch */
+    float *scratch;
+    const float *edit_values;
+    osd_plan plan; /* with the device's pointers */
+};
+
+static void upload_level(osd_upload *upload, osd_level_tables *t) {
+    OSD_UPLOAD(upload, t->F_ITa, t->face_rows);
+    OSD_UPLOAD(upload, t->F_IT, t->F_IT_count);
+    OSD_UPLOAD(upload, t->E_IT, t->edge_rows);
+    OSD_UPLOAD(upload, t->E_W, t->edge_rows);
+    OSD_UPLOAD(upload, t->V_ITa, t->vertex_rows);
+    OSD_UPLOAD(upload, t->V_IT, t->V_IT_count);
+    OSD_UPLOAD(upload, t->V_W, t->vertex_rows);
+}
+
+static void upload_leap(osd_upload *upload, osd_leap_step *step) {
+    osd_leap *leap = &step->leap;
+    OSD_UPLOAD(upload, leap->tiles, leap->tile_count);
+    OSD_UPLOAD(upload, leap->neighbours, leap->neighbour_count);
+    OSD_UPLOAD(upload, leap->weights, leap->weight_count);
+    OSD_UPLOAD(upload, leap->points, leap->point_count);
+    OSD_UPLOAD(upload, leap->slots, step->stable.maps != NULL ? leap->slot_count : 0);
+    OSD_UPLOAD(upload, step->stable.maps, step->stable.map_count);
+}
+
+static void upload_step(osd_upload *upload, osd_step *step) {
+    switch (step->kind) {
+    case OSD_STEP_LEVEL: upload_level(upload, &step->level); break;
+    case OSD_STEP_EDIT: OSD_UPLOAD(upload, step->level.edits, step->level.edit_rows); break;
+    case OSD_STEP_GATHER:
+        OSD_UPLOAD(upload, step->gather.sources, step->gather.count);
+        OSD_UPLOAD(upload, step->gather.targets, step->gather.count);
+        break;
+    case OSD_STEP_STENCIL:
+        for (osd_stencils *s = step->stencils; s < step->stencils + OSD_DATA_KINDS; ++s) {
+            OSD_UPLOAD(upload, s->slices, osd_divide_up(s->row_count, OSD_SLICE_ROWS) + 1);
+            OSD_UPLOAD(upload, s->terms, s->term_count);
+        }
+        break;
+    case OSD_STEP_LEAP: upload_leap(upload, &step->leap); break;
+    }
+}
+
+static void upload_plan(osd_upload *upload, osd_cuda_evaluator *evaluator) {
+    for (uint32_t i = 0; i < evaluator->plan.step_count; ++i) upload_step(upload, &evaluator->plan.steps[i]);
+    OSD_UPLOAD(upload, evaluator->edit_values, evaluator->plan.tables->edit_value_count);
+}
+
+static osd_status move_to_device(osd_cuda_evaluator *evaluator, osd_error *error) {
+    OSD_TRY(osd_cuda_check(osd_kernels_can_overlap(&evaluator->can_overlap), "load the kernels", error));
+    osd_upload upload = {0};
+    upload_plan(&upload, evaluator);
+    OSD_TRY(osd_upload_allocate(&upload, (size_t)osd_plan_scratch_floats(&evaluator->plan) * sizeof(float), error));
+    evaluator->memory = upload.memory;
+    upload_plan(&upload, evaluator);
+    evaluator->scratch = (void *)(upload.memory + upload.size);
+    return osd_upload_finish(&upload, error);
+}
+
+static osd_status set_up(osd_cuda_evaluator *evaluator, const osd_tables *tables, const osd_evaluator_desc *desc,
+                         osd_error *error) {
+    osd_visit visit;
+    OSD_TRY(osd_visit_begin(evaluator->device, &visit, error));
+    osd_pool lists = {.context = tables->pool.context};
+    osd_status status = osd_plan_make(tables, desc, &lists, &evaluator->plan, error);
+    if (status == OSD_OK) status = move_to_device(evaluator, error);
+    osd_pool_free(lists);
+    return osd_visit_end(visit, status);
+}
+
+osd_status osd_cuda_evaluator_create(const osd_tables *tables, const osd_evaluator_desc *desc, uint32_t device,
+                                     osd_cuda_evaluator **out, osd_error *error) {
+    OSD_REQUIRE(out, error);
+    *out = NULL;
+    OSD_REQUIRE(tables, error);
+    osd_pool pool = {.context = tables->pool.context};
+    osd_cuda_evaluator *evaluator = OSD_NEW(&pool, osd_cuda_evaluator, 1);
+    if (evaluator == NULL) return OSD_NO_MEMORY(error);
+    *evaluator = (osd_cuda_evaluator){.pool = pool, .device = device, .edit_values = tables->edit_values};
+    const osd_status status = set_up(evaluator, tables, desc, error);
+    if (status == OSD_OK)
+        *out = evaluator;
+    else
+        osd_cuda_evaluator_destroy(evaluator);
+    return status;
+}
+
+void osd_cuda_evaluator_destroy(osd_cuda_evaluator *evaluator) {
+    if (evaluator == NULL) return;
+    if (evaluator->memory != NULL) cudaFree(evaluator->memory);
+    osd_pool_free(evaluator->pool);
+}
+
+/* A frame's first kernel waits for the caller's work in the ordinary way. Each later one may overlap its predecessor.
+ */
+typedef struct frame_queue {
+    osd_queue queue;
+    bool can_overlap;
+} frame_queue;
+
+static osd_queue next_in(frame_queue *frame) {
+    const osd_queue queue = frame->queue;
+    frame->queue.overlap = frame->can_overlap;
+    return queue;
+}
+
+static cudaError_t enqueue_level(const osd_level_tables *level, const osd_transfer *data, frame_queue *frame) {
+    osd_pass passes[OSD_LEVEL_PASSES];
+    osd_level_passes(level, passes);
+    cudaError_t result = cudaSuccess;
+    for (const osd_pass *pass = passes; result == cudaSuccess && pass < passes + OSD_LEVEL_PASSES; ++pass)
+        if (pass->begin != pass->end)
+            result = osd_enqueue_rows(pass->kernel, level, pass->begin, pass->end, data, next_in(frame));
+    return result;
+}
+
+static cudaError_t enqueue_step(const osd_step *step, const osd_bound_frame *bound, frame_queue *frame) {
+    const osd_transfer data[OSD_DATA_KINDS] = {osd_step_transfer(step, bound, OSD_VERTEX_DATA),
+                                               osd_step_transfer(step, bound, OSD_VARYING_DATA)};
+    if (step->kind == OSD_STEP_LEVEL) return enqueue_level(&step->level, data, frame);
+    cudaError_t result = cudaSuccess;
+    for (osd_data kind = OSD_VERTEX_DATA; result == cudaSuccess && kind < OSD_DATA_KINDS; ++kind) {
+        if (data[kind].length == 0) continue;
+        if (step->kind == OSD_STEP_GATHER)
+            result = osd_enqueue_gather(&step->gather, &data[kind], next_in(frame));
+        else if (step->kind == OSD_STEP_STENCIL)
+            result = osd_enqueue_stencils(&step->stencils[kind], &data[kind], next_in(frame));
+        else if (step->kind == OSD_STEP_LEAP)
+            result = osd_enqueue_leap(&step->leap, kind, &data[kind], next_in(frame));
+        else if (kind == OSD_VERTEX_DATA && bound->edit_values != NULL)
+            result = osd_enqueue_edits(step->level.edits, 0, step->level.edit_rows, bound->edit_values, data,
+                                       next_in(frame));
+    }
+    return result;
+}
+
+osd_status osd_cuda_evaluator_run(osd_cuda_evaluator *evaluator, const osd_frame *frame, osd_cuda_stream stream,
+                                  osd_error *error) {
+    OSD_REQUIRE(evaluator, error);
+    osd_bound_frame bound;
+    OSD_TRY(osd_plan_bind(&evaluator->plan, frame, evaluator->scratch, evaluator->edit_values, &bound, error));
+    if (bound.ends[OSD_VERTEX_DATA].length + bound.ends[OSD_VARYING_DATA].length == 0) return OSD_OK;
+    osd_visit visit;
+    OSD_TRY(osd_visit_begin(evaluator->device, &visit, error));
+    frame_queue queue = {{.stream = stream}, evaluator->can_overlap};
+    cudaError_t result = cudaSuccess;
+    for (uint32_t i = 0; result == cudaSuccess && i < evaluator->plan.step_count; ++i)
+        result = enqueue_step(&evaluator->plan.steps[i], &bound, &queue);
+    return osd_visit_end(visit, osd_cuda_check(result, "launch a kernel", error));
+}
+
+osd_status osd_cuda_evaluator_level(const osd_cuda_evaluator *evaluator, uint32_t level, osd_level_tables *out,
+                                    osd_error *error) {
+    OSD_REQUIRE(evaluator, error);
+    const osd_plan *plan = &evaluator->plan;
+    osd_level_tables tables = {.struct_size = sizeof tables};
+    OSD_TRY(osd_tables_level(plan->tables, level, &tables, error));
+    tables.edits = NULL;
+    uint32_t reached = 0;
+    for (const osd_step *step = plan->steps; step < plan->steps + plan->step_count; ++step) {
+        if (step->kind == OSD_STEP_LEVEL && ++reached == level) {
+            tables = step->level;
+            tables.edits = NULL;
+        }
+        if (step->kind == OSD_STEP_EDIT && reached == level) tables.edits = step->level.edits;
+    }
+    tables.edit_values = evaluator->edit_values;
+    return OSD_STRUCT_WRITE(osd_level_tables, edit_values, &tables, out, error);
+}

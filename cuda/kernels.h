@@ -1,0 +1,39 @@
+/* What the C side of the CUDA backend calls in the .cu files. Each function only picks a variant and enqueues it.
+ * Arguments are checked, their pointers are the device's, and there is at least one row. */
+#ifndef OSD_CUDA_KERNELS_H
+#define OSD_CUDA_KERNELS_H
+
+#include "base/frame.h"
+#include "tables/gather.h"
+#include "tables/leap.h"
+#include "tables/rules.h"
+#include "tables/stencil.h"
+
+#include <cuda_runtime_api.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+typedef struct osd_queue {
+    cudaStream_t stream;
+    bool overlap; /* the kernel may start before the previous one ends, and waits for it inside */
+} osd_queue;
+
+/* Whether the code that the current device runs can do that waiting. */
+cudaError_t osd_kernels_can_overlap(bool *out);
+
+cudaError_t osd_enqueue_rows(osd_kernel kernel, const osd_level_tables *tables, uint32_t begin, uint32_t end,
+                             const osd_transfer data[OSD_DATA_KINDS], osd_queue queue);
+cudaError_t osd_enqueue_edits(const osd_edit_row *rows, uint32_t begin, uint32_t end, const float *values,
+                              const osd_transfer *data, osd_queue queue);
+cudaError_t osd_enqueue_gather(const osd_gather *gather, const osd_transfer *data, osd_queue queue);
+cudaError_t osd_enqueue_stencils(const osd_stencils *stencils, const osd_transfer *data, osd_queue queue);
+cudaError_t osd_enqueue_leap(const osd_leap_step *step, osd_data kind, const osd_transfer *data, osd_queue queue);
+cudaError_t osd_enqueue_indices(const osd_numbering *numbering, const osd_face_run *runs, uint32_t run_count,
+                                uint32_t face_count, uint32_t *out, osd_queue queue);
+
+#ifdef __cplusplus
+}
+#endif
+#endif

@@ -1,0 +1,38 @@
+/* Small helpers that every layer uses, on the host and in kernels. */
+#ifndef OSD_BASE_COMMON_H
+#define OSD_BASE_COMMON_H
+
+#include <osd/osd.h>
+#include <stdbool.h>
+
+/* A function that the CPU and the CUDA kernels share. A constant one can also choose a template. */
+#ifdef __CUDACC__
+#define OSD_RULE static inline __host__ __device__
+#define OSD_CONSTANT_RULE static constexpr __host__ __device__
+#else
+#define OSD_RULE static inline
+#define OSD_CONSTANT_RULE static inline
+#endif
+
+#ifdef __GNUC__
+#define OSD_INLINE static inline __attribute__((always_inline))
+#define OSD_PRINTF(string, first) __attribute__((format(printf, string, first)))
+#else
+#define OSD_INLINE static __forceinline
+#define OSD_PRINTF(string, first)
+#endif
+
+#define OSD_COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
+
+/* Returns from the calling function unless `call` succeeds. */
+#define OSD_TRY(call)                                                                                                  \
+    do {                                                                                                               \
+        const osd_status tried = (call);                                                                               \
+        if (tried != OSD_OK) return tried;                                                                             \
+    } while (0)
+
+OSD_RULE uint32_t osd_min(uint32_t a, uint32_t b) { return a < b ? a : b; }
+OSD_RULE uint32_t osd_max(uint32_t a, uint32_t b) { return a > b ? a : b; }
+OSD_RULE uint32_t osd_divide_up(uint32_t a, uint32_t b) { return (a + b - 1) / b; }
+
+#endif

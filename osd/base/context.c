@@ -1,0 +1,82 @@
+#include "base/context.h"
+
+#include "base/error.h"
+#include "base/system.h"
+
+#include <stdatomic.h>
+#include <stdlib.h>
+
+struct osd_context {
+    osd_context_desc desc;
+    atomic_uint_fast64_t held_bytes;
+    osd_workers workers;
+    pthread_t threads[];
+};
+
+const char *osd_version(void) { return OSD_VERSION; }
+
+static void *default_allocate(void *user, size_t size, size_t alignment) {
+    (void)user;
+    return aligned_alloc(alignment, size);
+}
+
+static void default_release(void *user, void *memory) {
+    (void)user;
+    free(memory);
+}
+
+osd_status osd_context_create(const osd_context_desc *desc, osd_context **out, osd_error *error) {
+    OSD_REQUIRE(out, error);
+    *out = NULL;
+    osd_context_desc local = {0};
+    if (desc != NULL) OSD_TRY(OSD_STRUCT_READ(osd_context_desc, user, &local, desc, error));
+    if ((local.allocate == NULL) != (local.release == NULL))
+        return OSD_FAIL(error, OSD_ERROR_INPUT, "give both allocate and release, or neither");
+    if (local.thread_count > OSD_MAX_THREADS)
+        return OSD_FAIL(error, OSD_ERROR_LIMIT, "%u threads are past the limit of %u", local.thread_count,
+                        OSD_MAX_THREADS);
+    if (local.allocate == NULL) {
+        local.allocate = default_allocate;
+        local.release = default_release;
+    }
+    if (local.thread_count == 0) local.thread_count = osd_min(osd_system_processor_count(), OSD_MAX_THREADS);
+    if (local.limit_bytes == 0) local.limit_bytes = osd_system_memory_bytes();
+
+    const size_t size = sizeof(osd_context) + local.thread_count * sizeof(pthread_t);
+    osd_context *context = local.allocate(local.user, (size / OSD_ALIGNMENT + 1) * OSD_ALIGNMENT, OSD_ALIGNMENT);
+    if (context == NULL) return OSD_NO_MEMORY(error);
+    context->desc = local;
+    atomic_init(&context->held_bytes, 0);
+    osd_workers_start(&context->workers, context->threads, local.thread_count - 1);
+    *out = context;
+    return OSD_OK;
+}
+
+void osd_context_destroy(osd_context *context) {
+    if (context == NULL) return;
+    osd_workers_stop(&context->workers);
+    context->desc.release(context->desc.user, context);
+}
+
+uint32_t osd_context_thread_count(const osd_context *context) {
+    return context != NULL ? context->workers.thread_count + 1 : 0;
+}
+
+uint64_t osd_context_limit_bytes(const osd_context *context) { return context != NULL ? context->desc.limit_bytes : 0; }
+
+void *osd_context_allocate(osd_context *context, size_t size) {
+    const uint64_t held = atomic_fetch_add(&context->held_bytes, size) + size;
+    void *memory = NULL;
+    if (held <= context->desc.limit_bytes) memory = context->desc.allocate(context->desc.user, size, OSD_ALIGNMENT);
+    if (memory == NULL) atomic_fetch_sub(&context->held_bytes, size);
+    return memory;
+}
+
+void osd_context_release(osd_context *context, void *memory, size_t size) {
+    atomic_fetch_sub(&context->held_bytes, size);
+    context->desc.release(context->desc.user, memory);
+}
+
+void osd_parallel_for(osd_context *context, uint32_t count, uint32_t grain, osd_task task, void *job) {
+    osd_workers_run(&context->workers, count, grain, task, job);
+}

@@ -1,0 +1,16 @@
+/* What the layers above get from a context: counted memory and a parallel loop. */
+#ifndef OSD_BASE_CONTEXT_H
+#define OSD_BASE_CONTEXT_H
+
+#include "base/workers.h"
+
+enum { OSD_ALIGNMENT = 64 };
+
+/* NULL when the host's allocator fails or the limit would be passed. `size` is a multiple of OSD_ALIGNMENT. */
+void *osd_context_allocate(osd_context *context, size_t size);
+void osd_context_release(osd_context *context, void *memory, size_t size);
+
+/* Calls `task` on pieces of [0, count), each of `grain` items but the last, and returns when all are done. */
+void osd_parallel_for(osd_context *context, uint32_t count, uint32_t grain, osd_task task, void *job);
+
+#endif

@@ -1,0 +1,21 @@
+/* Numbers byte strings in order of first appearance, so that equal ones get equal numbers. */
+#ifndef OSD_BASE_INTERNER_H
+#define OSD_BASE_INTERNER_H
+
+#include "base/pool.h"
+
+typedef struct osd_interned {
+    uint32_t offset, size, hash;
+} osd_interned;
+
+typedef struct osd_interner { /* empty when zeroed */
+    OSD_LIST(uint8_t) bytes;
+    OSD_LIST(osd_interned) entries;
+    uint32_t *slots;
+    uint32_t slot_count;
+} osd_interner;
+
+/* The string's number, which is the count of strings so far if it is new. OSD_NONE when out of memory. */
+uint32_t osd_intern(osd_interner *interner, osd_pool *pool, const void *bytes, uint32_t size);
+
+#endif

@@ -1,0 +1,49 @@
+/* A set of allocations that are freed together. Each object owns one, and so does each step that needs scratch,
+ * which leaves a failed call a single thing to clean up. A pool belongs to one thread at a time. */
+#ifndef OSD_BASE_POOL_H
+#define OSD_BASE_POOL_H
+
+#include "base/context.h"
+
+typedef struct osd_block osd_block;
+
+typedef struct osd_pool {
+    osd_context *context;
+    osd_block *blocks;
+} osd_pool;
+
+/* All return NULL on failure only, also for a count of 0. */
+void *osd_pool_take(osd_pool *pool, uint64_t count, size_t size);
+void *osd_pool_take_filled(osd_pool *pool, uint64_t count, size_t size, uint8_t byte);
+void *osd_pool_copy(osd_pool *pool, const void *items, uint64_t count, size_t size);
+/* Frees one allocation early. Accepts NULL. */
+void osd_pool_give_back(osd_pool *pool, const void *memory);
+/* Frees everything. The pool may live in one of its own allocations. */
+void osd_pool_free(osd_pool pool);
+
+#define OSD_NEW(pool, type, count) ((type *)osd_pool_take(pool, count, sizeof(type)))
+#define OSD_NEW_ZEROED(pool, type, count) ((type *)osd_pool_take_filled(pool, count, sizeof(type), 0))
+#define OSD_NEW_NONES(pool, count) ((uint32_t *)osd_pool_take_filled(pool, count, sizeof(uint32_t), 0xFF))
+#define OSD_COPY(pool, type, items, count) ((type *)osd_pool_copy(pool, items, count, sizeof(type)))
+
+/* A growing array, empty when zeroed. It holds at most OSD_MAX_ELEMENTS items. */
+#define OSD_LIST(type)                                                                                                 \
+    struct {                                                                                                           \
+        type *items;                                                                                                   \
+        uint32_t count, capacity;                                                                                      \
+    }
+
+/* True when there is room for `extra` more items. */
+#define OSD_RESERVE(pool, list, extra)                                                                                 \
+    ((list).capacity - (list).count >= (extra) ||                                                                      \
+     ((list).items = osd_list_grow(pool, (list).items, (list).count, extra, sizeof *(list).items, &(list).capacity),   \
+      (list).capacity - (list).count >= (extra)))
+#define OSD_PUSH(pool, list, item) (OSD_RESERVE(pool, list, 1u) && ((list).items[(list).count++] = (item), true))
+
+typedef OSD_LIST(uint32_t) osd_index_list;
+typedef OSD_LIST(float) osd_float_list;
+
+/* Returns the moved items, or on failure the old ones with `*capacity` unchanged. */
+void *osd_list_grow(osd_pool *pool, void *items, uint32_t count, uint64_t extra, size_t size, uint32_t *capacity);
+
+#endif

@@ -1,0 +1,38 @@
+#include "base/system.h"
+
+#include <sched.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/resource.h>
+#include <unistd.h>
+
+uint32_t osd_system_processor_count(void) {
+#ifdef __linux__
+    cpu_set_t allowed;
+    if (sched_getaffinity(0, sizeof allowed, &allowed) == 0) return (uint32_t)CPU_COUNT(&allowed);
+#endif
+    const long online = sysconf(_SC_NPROCESSORS_ONLN);
+    return online > 0 ? (uint32_t)online : 1;
+}
+
+/* The number in a control group's file; 0 if there is none, as when it says "max". */
+static uint64_t read_number(const char *path) {
+    char text[32] = "";
+    FILE *file = fopen(path, "r");
+    if (file == NULL) return 0;
+    const uint64_t number = fgets(text, sizeof text, file) != NULL ? strtoull(text, NULL, 10) : 0;
+    fclose(file);
+    return number;
+}
+
+static uint64_t tighter(uint64_t limit, uint64_t other) { return other != 0 && other < limit ? other : limit; }
+
+uint64_t osd_system_memory_bytes(void) {
+    uint64_t limit = SIZE_MAX;
+    const long pages = sysconf(_SC_PHYS_PAGES), page_bytes = sysconf(_SC_PAGESIZE);
+    if (pages > 0 && page_bytes > 0) limit = tighter(limit, (uint64_t)pages * (uint64_t)page_bytes);
+    struct rlimit address_space;
+    if (getrlimit(RLIMIT_AS, &address_space) == 0) limit = tighter(limit, address_space.rlim_cur);
+    limit = tighter(limit, read_number("/sys/fs/cgroup/memory.max"));
+    return tighter(limit, read_number("/sys/fs/cgroup/memory/memory.limit_in_bytes"));
+}

@@ -1,0 +1,11 @@
+/* What the operating system lets this process use. */
+#ifndef OSD_BASE_SYSTEM_H
+#define OSD_BASE_SYSTEM_H
+
+#include <stdint.h>
+
+uint32_t osd_system_processor_count(void);
+/* The least of physical memory, the container's limit and the address-space limit. */
+uint64_t osd_system_memory_bytes(void);
+
+#endif

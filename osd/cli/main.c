@@ -1,0 +1,56 @@
+#include "commands.h"
+
+#include <string.h>
+
+#define PROGRAM "osier "
+
+static const cli_command commands[] = {
+    {PROGRAM "subdivide", "IN.obj -o OUT.{obj,ply} [options]",
+     "Subdivide a cage, and write the positions and faces.\n"
+     "Vertices come in the stable order. Options override the file's tags. The output\n"
+     "appears whole or not at all.\n\n"
+     "Example: osier subdivide meshes/pawn.obj --level 4 -o pawn.ply",
+     CLI_OUTPUT | CLI_RULES | CLI_BACKEND | CLI_METHOD | CLI_THREADS | CLI_DEVICE | CLI_MAX_MEMORY, cli_subdivide},
+    {PROGRAM "info", "IN.obj [options]",
+     "Show a cage's counts, valences, creases and defects.\n"
+     "It also gives the size at a level, and the memory that subdividing would need.",
+     CLI_RULES | CLI_METHOD | CLI_MAX_MEMORY | CLI_JSON, cli_info},
+    {PROGRAM "tables", "IN.obj [options]",
+     "Print the level tables and edit lists.\n"
+     "These are F_ITa, F_IT, E_IT, E_W, V_ITa, V_IT and V_W for each level up to --level.\n"
+     "Indices count from 0, in the evaluation order of --method levels.",
+     CLI_RULES | CLI_THREADS | CLI_MAX_MEMORY | CLI_JSON, cli_tables},
+};
+static const cli_command *const commands_end = commands + sizeof commands / sizeof *commands;
+
+static const char *short_name(const cli_command *command) { return command->name + strlen(PROGRAM); }
+
+static void print_overview(FILE *stream) {
+    fprintf(stream, "Osier evaluates subdivision surfaces on the CPU and on NVIDIA GPUs.\n\n"
+                    "Usage: osier COMMAND [options]\n\nCommands:\n");
+    for (const cli_command *command = commands; command < commands_end; ++command)
+        fprintf(stream, "  %-11s%.*s\n", short_name(command), (int)strcspn(command->about, "\n"), command->about);
+    fprintf(stream, "\n'osier COMMAND --help' lists a command's options; 'osier --version' gives the version.\n");
+}
+
+int main(int count, char **arguments) {
+    if (count < 2) {
+        print_overview(stderr);
+        return CLI_BAD_USAGE;
+    }
+    const char *word = arguments[1];
+    for (const cli_command *command = commands; command < commands_end; ++command)
+        if (strcmp(word, short_name(command)) == 0) return (int)cli_main(command, count - 2, arguments + 2);
+    if (strcmp(word, "--version") == 0) {
+        printf("osier %s\n", osd_version());
+        return CLI_DONE;
+    }
+    if (strcmp(word, "--help") == 0 || strcmp(word, "-h") == 0 || strcmp(word, "help") == 0) {
+        print_overview(stdout);
+        return CLI_DONE;
+    }
+    fprintf(stderr, "osier: unknown command '");
+    cli_print_text(stderr, word);
+    fprintf(stderr, "'\nTry 'osier --help'.\n");
+    return CLI_BAD_USAGE;
+}

@@ -1,0 +1,181 @@
+#include "options.h"
+
+#include "output.h"
+
+#include <errno.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+
+typedef struct flag_spec {
+    cli_flag flag;
+    const char *name, *value, *help; /* `value` lists the choices, if it has bars, in the order of their enum */
+} flag_spec;
+
+static const flag_spec specs[] = {
+    {CLI_OUTPUT, "--output", "FILE", "the file to write, .obj or .ply (binary); also -o"},
+    {CLI_LEVEL, "--level", "N", "levels of refinement, 0 to 15 (default 2)"},
+    {CLI_SCHEME, "--scheme", "catmark|loop|bilinear", "default catmark; loop needs triangles"},
+    {CLI_BOUNDARY, "--boundary", "none|edge|corner",
+     "drop, crease or also pin boundaries (default: the file's, or edge)"},
+    {CLI_CREASING, "--creasing", "uniform|chaikin", "how sharpness decays (default: the file's, or uniform)"},
+    {CLI_TRIANGLES, "--triangles", "catmark|smooth", "edge weights beside triangles (default: the file's, or catmark)"},
+    {CLI_BACKEND, "--backend", "auto|cpu|cuda|reference", "auto takes the GPU only where it pays for its start-up"},
+    {CLI_METHOD, "--method", "auto|levels|leap", "level by level, or the last levels in one step (default auto)"},
+    {CLI_THREADS, "--threads", "N", "CPU threads (default: one for each processor)"},
+    {CLI_DEVICE, "--device", "N", "the GPU to use (default 0)"},
+    {CLI_MAX_MEMORY, "--max-memory", "SIZE",
+     "refuse a job that needs more, such as 500M or 2G (default: the machine's)"},
+    {CLI_JSON, "--json", NULL, "print JSON"},
+    {CLI_NO_PEER, "--no-peer", NULL, "leave out OpenSubdiv, whose set-up can take a minute"},
+};
+static const flag_spec *const specs_end = specs + sizeof specs / sizeof *specs;
+
+const char *cli_scheme_name(osd_scheme scheme) {
+    return scheme == OSD_SCHEME_LOOP ? "loop" : scheme == OSD_SCHEME_BILINEAR ? "bilinear" : "catmark";
+}
+
+static void print_help(const cli_command *command) {
+    printf("Usage: %s %s\n\n%s\n\nOptions:\n", command->name, command->usage, command->about);
+    for (const flag_spec *spec = specs; spec < specs_end; ++spec)
+        if ((command->flags & spec->flag) != 0)
+            printf("  %s%s%s\n      %s\n", spec->name, spec->value != NULL ? " " : "",
+                   spec->value != NULL ? spec->value : "", spec->help);
+    printf("  --help\n      print this text\n\nExit status: 0 done, 1 bad input or failure, 2 bad usage.\n");
+}
+
+static bool parse_choice(const char *choices, const char *text, uint32_t *out) {
+    for (*out = 0;; ++*out) {
+        const size_t length = strcspn(choices, "|");
+        if (length == strlen(text) && strncmp(choices, text, length) == 0) return true;
+        if (choices[length] == '\0') return false;
+        choices += length + 1;
+    }
+}
+
+/* A count too large for its type saturates, and is refused later against its own limit. */
+static bool parse_count(const char *text, uint32_t *out) {
+    if (*text == '\0' || text[strspn(text, "0123456789")] != '\0') return false;
+    const unsigned long long value = strtoull(text, NULL, 10);
+    *out = value < UINT32_MAX ? (uint32_t)value : UINT32_MAX;
+    return true;
+}
+
+/* K, M, G and T are powers of 1024, with or without "B" or "iB". */
+static bool parse_size(const char *text, uint64_t *out) {
+    static const char units[] = "KkMmGgTt";
+    char *end = NULL;
+    double value = strtod(text, &end);
+    const char *unit = *end != '\0' ? strchr(units, *end) : NULL;
+    if (unit != NULL) value *= (double)(1ull << 10 * ((unit - units) / 2 + 1));
+    const char *rest = unit != NULL ? end + 1 : end;
+    if (!(value >= 1 && value < 0x1p63) || (*rest != '\0' && strcasecmp(rest, "B") != 0 && strcasecmp(rest, "iB") != 0))
+        return false;
+    *out = (uint64_t)value;
+    return true;
+}
+
+static bool parse_format(const char *path, osd_format *out) {
+    const char *dot = strrchr(path, '.');
+    *out = dot != NULL && strcasecmp(dot, ".ply") == 0 ? OSD_FORMAT_PLY : OSD_FORMAT_OBJ;
+    return *out == OSD_FORMAT_PLY || (dot != NULL && strcasecmp(dot, ".obj") == 0);
+}
+
+/* NULL on success, or else what the value should have been. */
+static const char *apply(const flag_spec *spec, const char *value, cli_options *o) {
+    uint32_t n = 0;
+    if (spec->value != NULL && strchr(spec->value, '|') != NULL && !parse_choice(spec->value, value, &n))
+        return spec->value;
+    if (spec->value != NULL && strcmp(spec->value, "N") == 0 && !parse_count(value, &n))
+        return "a whole number, 0 or more";
+    switch (spec->flag) {
+    case CLI_OUTPUT:
+        o->output = value;
+        return parse_format(value, &o->format) ? NULL : "a name that ends in .obj or .ply";
+    case CLI_MAX_MEMORY: return parse_size(value, &o->context.limit_bytes) ? NULL : "a size such as 500M or 2G";
+    case CLI_LEVEL: o->tables.level_count = n; break;
+    case CLI_SCHEME: o->tables.scheme = (osd_scheme)n; break;
+    case CLI_BOUNDARY: o->tables.boundary = (osd_boundary)(OSD_BOUNDARY_NONE + n); break;
+    case CLI_CREASING: o->tables.creasing = (osd_creasing)(OSD_CREASING_UNIFORM + n); break;
+    case CLI_TRIANGLES: o->tables.triangles = (osd_triangles)(OSD_TRIANGLES_CATMARK + n); break;
+    case CLI_BACKEND: o->backend = (cli_backend)n; break;
+    case CLI_METHOD: o->tables.method = (osd_method)n; break;
+    case CLI_THREADS: o->context.thread_count = n; break;
+    case CLI_DEVICE: o->device = n; break;
+    case CLI_JSON: o->json = true; break;
+    case CLI_NO_PEER: o->no_peer = true; break;
+    case CLI_RULES: break;
+    }
+    return NULL;
+}
+
+/* Reads the flag at arguments[*at], as "--name value" or "--name=value". */
+static osd_status parse_flag(const cli_command *command, int count, char *const *arguments, int *at, cli_job *job) {
+    const char *name = strcmp(arguments[*at], "-o") == 0 ? "--output" : arguments[*at];
+    const size_t length = strcspn(name, "=");
+    const flag_spec *spec = specs;
+    while (spec < specs_end && (strlen(spec->name) != length || strncmp(spec->name, name, length) != 0)) ++spec;
+    if (spec == specs_end || (command->flags & spec->flag) == 0)
+        return cli_fail(&job->error, OSD_ERROR_INPUT, "unknown option '%s'", arguments[*at]);
+    const bool joined = name[length] == '=';
+    if (spec->value == NULL && joined) return cli_fail(&job->error, OSD_ERROR_INPUT, "%s takes no value", spec->name);
+    if (spec->value != NULL && !joined && ++*at == count)
+        return cli_fail(&job->error, OSD_ERROR_INPUT, "%s needs a value: %s", spec->name, spec->value);
+    const char *value = joined ? name + length + 1 : arguments[*at];
+    const char *wanted = apply(spec, value, &job->options);
+    return wanted == NULL ? OSD_OK
+                          : cli_fail(&job->error, OSD_ERROR_INPUT, "%s takes %s, not '%s'", spec->name, wanted, value);
+}
+
+static osd_status parse(const cli_command *command, int count, char *const *arguments, cli_job *job) {
+    cli_options *options = &job->options;
+    bool flags_ended = false;
+    for (int at = 0; at < count; ++at) {
+        if (!flags_ended && strcmp(arguments[at], "--") == 0)
+            flags_ended = true;
+        else if (!flags_ended && arguments[at][0] == '-')
+            CLI_TRY(parse_flag(command, count, arguments, &at, job));
+        else if (options->input == NULL)
+            options->input = arguments[at];
+        else
+            return cli_fail(&job->error, OSD_ERROR_INPUT, "one input file is enough; '%s' is a second", arguments[at]);
+    }
+    if (options->input == NULL) return cli_fail(&job->error, OSD_ERROR_INPUT, "name the OBJ file to read");
+    if ((command->flags & CLI_OUTPUT) != 0 && options->output == NULL)
+        return cli_fail(&job->error, OSD_ERROR_INPUT, "name the file to write with -o");
+    return OSD_OK;
+}
+
+static osd_status load_and_run(const cli_command *command, cli_job *job) {
+    CLI_TRY(osd_context_create(&job->options.context, &job->context, &job->error));
+    CLI_TRY(osd_mesh_read_obj(job->context, job->options.input, &job->mesh, &job->error));
+    CLI_TRY(osd_mesh_describe(job->mesh, &job->cage, &job->error));
+    CLI_TRY(command->run(job));
+    if (fflush(stdout) == 0 && ferror(stdout) == 0) return OSD_OK;
+    return cli_fail(&job->error, OSD_ERROR_FILE, "cannot write to standard output: %s", strerror(errno));
+}
+
+cli_exit cli_main(const cli_command *command, int count, char *const *arguments) {
+    for (int at = 0; at < count && strcmp(arguments[at], "--") != 0; ++at)
+        if (strcmp(arguments[at], "--help") == 0 || strcmp(arguments[at], "-h") == 0) {
+            print_help(command);
+            return CLI_DONE;
+        }
+    signal(SIGXFSZ, SIG_IGN); /* a limit on file size then fails like a full disk */
+    cli_job job = {.options = {.context = {.struct_size = sizeof(osd_context_desc)},
+                               .tables = {.struct_size = sizeof(osd_tables_desc), .level_count = 2}},
+                   .cage = {.struct_size = sizeof(osd_mesh_desc)}};
+    cli_exit result = CLI_BAD_USAGE;
+    if (parse(command, count, arguments, &job) == OSD_OK)
+        result = load_and_run(command, &job) == OSD_OK ? CLI_DONE : CLI_FAILED;
+    if (result != CLI_DONE) {
+        fprintf(stderr, "%s: ", command->name);
+        cli_print_text(stderr, job.error.message);
+        fputc('\n', stderr);
+    }
+    if (result == CLI_BAD_USAGE) fprintf(stderr, "Try '%s --help'.\n", command->name);
+    osd_mesh_destroy(job.mesh);
+    osd_context_destroy(job.context);
+    return result;
+}

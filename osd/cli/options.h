@@ -1,0 +1,60 @@
+/* The command line of `osier` and `osier-bench`: one table of flags gives both the parser and the help. */
+#ifndef OSD_CLI_OPTIONS_H
+#define OSD_CLI_OPTIONS_H
+
+#include <osd/osd.h>
+#include <stdbool.h>
+
+typedef enum cli_exit { CLI_DONE = 0, CLI_FAILED = 1, CLI_BAD_USAGE = 2 } cli_exit;
+
+typedef enum cli_backend { CLI_AUTO, CLI_CPU, CLI_CUDA, CLI_REFERENCE } cli_backend;
+
+typedef enum cli_flag {
+    CLI_OUTPUT = 1 << 0,
+    CLI_LEVEL = 1 << 1,
+    CLI_SCHEME = 1 << 2,
+    CLI_BOUNDARY = 1 << 3,
+    CLI_CREASING = 1 << 4,
+    CLI_TRIANGLES = 1 << 5,
+    CLI_BACKEND = 1 << 6,
+    CLI_METHOD = 1 << 7,
+    CLI_THREADS = 1 << 8,
+    CLI_DEVICE = 1 << 9,
+    CLI_MAX_MEMORY = 1 << 10,
+    CLI_JSON = 1 << 11,
+    CLI_NO_PEER = 1 << 12,
+    CLI_RULES = CLI_LEVEL | CLI_SCHEME | CLI_BOUNDARY | CLI_CREASING | CLI_TRIANGLES
+} cli_flag;
+
+typedef struct cli_options {
+    const char *input, *output;
+    osd_format format;
+    osd_context_desc context;
+    osd_tables_desc tables;
+    cli_backend backend;
+    uint32_t device;
+    bool json, no_peer;
+} cli_options;
+
+/* What a command works on. */
+typedef struct cli_job {
+    cli_options options;
+    osd_context *context;
+    osd_mesh *mesh;
+    osd_mesh_desc cage;
+    osd_error error;
+} cli_job;
+
+typedef struct cli_command {
+    const char *name; /* as typed, with the program */
+    const char *usage, *about;
+    uint32_t flags; /* those it takes */
+    osd_status (*run)(cli_job *job);
+} cli_command;
+
+/* Parses the arguments after the command's name, reads the mesh, runs the command and reports any failure. */
+cli_exit cli_main(const cli_command *command, int count, char *const *arguments);
+
+const char *cli_scheme_name(osd_scheme scheme);
+
+#endif

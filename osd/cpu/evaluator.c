@@ -1,0 +1,126 @@
+/* Runs a plan on the context's threads. Each point has one writer, so the thread count cannot change a bit. */
+#include "cpu/leap.h"
+
+#include <string.h>
+
+/* Enough work in a task to hide the cost of handing it out. */
+enum { ROWS_IN_TASK = 4096, POINTS_IN_TASK = 1 << 15 };
+
+struct osd_evaluator {
+    osd_pool pool;
+    float *scratch;
+    osd_plan plan;
+};
+
+typedef struct step_job {
+    const osd_step *step;
+    osd_data kind;
+    osd_transfer data;
+    osd_pass pass;
+} step_job;
+
+static void run_pass(void *argument, uint32_t begin, uint32_t end) {
+    const step_job *job = argument;
+    const osd_kernel kernel = job->kind == OSD_VARYING_DATA ? osd_linear_kernel(job->pass.kernel) : job->pass.kernel;
+    osd_pass_apply(&job->step->level, (osd_pass){kernel, job->pass.begin + begin, job->pass.begin + end}, &job->data);
+}
+
+static void run_gather(void *argument, uint32_t begin, uint32_t end) {
+    const step_job *job = argument;
+    const osd_gather *gather = &job->step->gather;
+    for (uint32_t i = begin; i < end; ++i)
+        memcpy(job->data.to + (size_t)osd_gather_target(gather, i) * job->data.to_stride,
+               job->data.from + (size_t)osd_gather_source(gather, i) * job->data.from_stride,
+               job->data.length * sizeof(float));
+}
+
+static void run_stencils(void *argument, uint32_t begin, uint32_t end) {
+    const step_job *job = argument;
+    const osd_stencils *stencils = &job->step->stencils[job->kind];
+    for (uint32_t row = begin; row < end; ++row) {
+        const uint32_t *slice = &stencils->slices[row / OSD_SLICE_ROWS];
+        const osd_term *terms = stencils->terms + (size_t)slice[0] * OSD_SLICE_ROWS + row % OSD_SLICE_ROWS;
+        for (uint32_t i = 0; i < job->data.length; ++i) {
+            const osd_column from = {job->data.from + i, job->data.from_stride};
+            const float origin = osd_at(from, terms[0].index);
+            float sum = 0;
+            for (size_t k = 1; k < slice[1] - slice[0]; ++k)
+                sum += terms[k * OSD_SLICE_ROWS].weight * (osd_at(from, terms[k * OSD_SLICE_ROWS].index) - origin);
+            job->data.to[(size_t)row * job->data.to_stride + i] = origin + sum;
+        }
+    }
+}
+
+static void run_tiles(void *argument, uint32_t begin, uint32_t end) {
+    const step_job *job = argument;
+    osd_cpu_leap(&job->step->leap, begin, end, job->kind, &job->data);
+}
+
+static void run_step(osd_context *context, step_job *job, const float *edit_values) {
+    const osd_step *step = job->step;
+    switch (step->kind) {
+    case OSD_STEP_LEVEL: {
+        osd_pass passes[OSD_LEVEL_PASSES];
+        osd_level_passes(&step->level, passes);
+        for (uint32_t i = 0; i < OSD_LEVEL_PASSES; ++i) {
+            job->pass = passes[i];
+            osd_parallel_for(context, passes[i].end - passes[i].begin, ROWS_IN_TASK, run_pass, job);
+        }
+        break;
+    }
+    case OSD_STEP_EDIT:
+        for (uint32_t row = 0; job->kind == OSD_VERTEX_DATA && edit_values != NULL && row < step->level.edit_rows;
+             ++row)
+            osd_edit_vertex(step->level.edits, row, 0, step->level.edit_rows, edit_values, job->data.to,
+                            job->data.length, job->data.to_stride);
+        break;
+    case OSD_STEP_GATHER: osd_parallel_for(context, step->gather.count, ROWS_IN_TASK, run_gather, job); break;
+    case OSD_STEP_STENCIL:
+        osd_parallel_for(context, step->stencils[job->kind].row_count, ROWS_IN_TASK, run_stencils, job);
+        break;
+    case OSD_STEP_LEAP: {
+        const osd_leap *leap = &step->leap.leap;
+        osd_parallel_for(context, leap->tile_count, POINTS_IN_TASK / OSD_TILE_FACES >> 2 * leap->depth, run_tiles, job);
+        break;
+    }
+    }
+}
+
+osd_status osd_evaluator_run(osd_evaluator *evaluator, const osd_frame *frame, osd_error *error) {
+    OSD_REQUIRE(evaluator, error);
+    const osd_plan *plan = &evaluator->plan;
+    osd_bound_frame bound;
+    OSD_TRY(osd_plan_bind(plan, frame, evaluator->scratch, plan->tables->edit_values, &bound, error));
+    for (osd_data kind = OSD_VERTEX_DATA; kind < OSD_DATA_KINDS; ++kind)
+        for (uint32_t i = 0; bound.ends[kind].length != 0 && i < plan->step_count; ++i) {
+            step_job job = {
+                .step = &plan->steps[i], .kind = kind, .data = osd_step_transfer(&plan->steps[i], &bound, kind)};
+            run_step(evaluator->pool.context, &job, bound.edit_values);
+        }
+    return OSD_OK;
+}
+
+osd_status osd_evaluator_create(const osd_tables *tables, const osd_evaluator_desc *desc, osd_evaluator **out,
+                                osd_error *error) {
+    OSD_REQUIRE(out, error);
+    *out = NULL;
+    OSD_REQUIRE(tables, error);
+    osd_pool pool = {.context = tables->pool.context};
+    osd_evaluator *evaluator = OSD_NEW(&pool, osd_evaluator, 1);
+    if (evaluator == NULL) return OSD_NO_MEMORY(error);
+    osd_status status = osd_plan_make(tables, desc, &pool, &evaluator->plan, error);
+    if (status == OSD_OK) {
+        evaluator->scratch = OSD_NEW(&pool, float, osd_plan_scratch_floats(&evaluator->plan));
+        if (evaluator->scratch == NULL) status = OSD_NO_MEMORY(error);
+    }
+    evaluator->pool = pool;
+    if (status == OSD_OK)
+        *out = evaluator;
+    else
+        osd_pool_free(pool);
+    return status;
+}
+
+void osd_evaluator_destroy(osd_evaluator *evaluator) {
+    if (evaluator != NULL) osd_pool_free(evaluator->pool);
+}

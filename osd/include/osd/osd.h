@@ -1,0 +1,299 @@
+/* Osier: subdivision surfaces.
+ *
+ *     mesh -> tables (once for a topology) -> evaluator (every frame) -> your buffer
+ *
+ * Conventions
+ * - A struct that starts with `struct_size` may grow. Zero it, set `struct_size` to its sizeof, and set what you need.
+ * - A call that returns osd_status fills `error`, if given, on failure; `*out` is then NULL and nothing stays
+ *   allocated. The library never prints, exits or aborts.
+ * - Calls keep no pointer to their arguments unless they say so. A context outlives all that was made from it.
+ * - Contexts, meshes and tables may be shared between threads. An evaluator runs one frame at a time.
+ * - Indices count from 0. Every destroy accepts NULL. */
+#ifndef OSD_OSD_H
+#define OSD_OSD_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+#if defined(__GNUC__) && !defined(_WIN32)
+#define OSD_API __attribute__((visibility("default")))
+#else
+#define OSD_API
+#endif
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+#define OSD_VERSION "0.1.0"
+#define OSD_NONE UINT32_MAX          /* no such index */
+#define OSD_SHARP 10.0f              /* this sharpness, or more, never decays */
+#define OSD_MAX_LEVEL 15u            /* levels of refinement */
+#define OSD_MAX_ELEMENTS 1073741823u /* vertices and faces of a refined mesh; vertices and face corners of a cage */
+#define OSD_MAX_WIDTH 1024u          /* floats refined for each vertex */
+#define OSD_MAX_THREADS 1024u
+
+/** The version of the library that is running, in the form of OSD_VERSION. */
+OSD_API const char *osd_version(void);
+
+/* ---- Errors ---- */
+
+typedef enum osd_status {
+    OSD_OK = 0,
+    OSD_ERROR_INPUT = 1,       /* a bad mesh or argument */
+    OSD_ERROR_LIMIT = 2,       /* past a stated limit; refused before allocating */
+    OSD_ERROR_MEMORY = 3,      /* an allocation failed */
+    OSD_ERROR_FILE = 4,        /* a file could not be read or written */
+    OSD_ERROR_UNAVAILABLE = 5, /* no GPU, no driver, or a build without CUDA */
+    OSD_ERROR_DEVICE = 6       /* CUDA reported a failure */
+} osd_status;
+
+typedef struct osd_error { /* owned by the caller; this layout never changes */
+    osd_status status;
+    uint32_t line;     /* in the input file, from 1; 0 when there is none */
+    char message[504]; /* "cage.obj:41: the face uses vertex 90, but the file has 88" */
+} osd_error;
+
+/* ---- Context: memory and threads ---- */
+
+typedef struct osd_context osd_context;
+
+typedef struct osd_context_desc {
+    uint32_t struct_size;
+    uint32_t thread_count; /* 0: one for each processor this process may use */
+    uint64_t limit_bytes;  /* host memory the context may hold; 0: what the system allows the process */
+    /* Both or neither. They may be called from several threads at once, and `allocate` may return NULL. */
+    void *(*allocate)(void *user, size_t size, size_t alignment);
+    void (*release)(void *user, void *memory);
+    void *user;
+} osd_context_desc;
+
+/** `desc` may be NULL for the defaults. Starts the worker threads. */
+OSD_API osd_status osd_context_create(const osd_context_desc *desc, osd_context **out, osd_error *error);
+OSD_API void osd_context_destroy(osd_context *context);
+OSD_API uint32_t osd_context_thread_count(const osd_context *context);
+OSD_API uint64_t osd_context_limit_bytes(const osd_context *context);
+
+/* ---- Meshes ---- */
+
+typedef enum osd_scheme { OSD_SCHEME_CATMARK = 0, OSD_SCHEME_LOOP = 1, OSD_SCHEME_BILINEAR = 2 } osd_scheme;
+
+/* In a mesh, DEFAULT is the value marked. In osd_tables_desc it means "as the mesh says". */
+typedef enum osd_boundary {
+    OSD_BOUNDARY_DEFAULT = 0,
+    OSD_BOUNDARY_NONE = 1,  /* faces that touch the boundary become holes */
+    OSD_BOUNDARY_EDGE = 2,  /* boundary edges are sharp (default) */
+    OSD_BOUNDARY_CORNER = 3 /* so are vertices with one face */
+} osd_boundary;
+
+typedef enum osd_creasing {
+    OSD_CREASING_DEFAULT = 0,
+    OSD_CREASING_UNIFORM = 1, /* (default) */
+    OSD_CREASING_CHAIKIN = 2  /* sharpness is smoothed along a crease */
+} osd_creasing;
+
+typedef enum osd_triangles {
+    OSD_TRIANGLES_DEFAULT = 0,
+    OSD_TRIANGLES_CATMARK = 1, /* (default) */
+    OSD_TRIANGLES_SMOOTH = 2   /* Catmull-Clark edge weights adjusted beside triangles */
+} osd_triangles;
+
+typedef enum osd_uv_interpolation {
+    OSD_UV_DEFAULT = 0,
+    OSD_UV_NONE = 1,
+    OSD_UV_CORNERS_ONLY = 2,
+    OSD_UV_CORNERS_PLUS1 = 3,
+    OSD_UV_CORNERS_PLUS2 = 4,
+    OSD_UV_BOUNDARIES = 5,
+    OSD_UV_ALL = 6 /* (default) */
+} osd_uv_interpolation;
+
+typedef struct osd_crease {
+    uint32_t from, to; /* the ends of an edge, in either order */
+    float sharpness;
+} osd_crease;
+
+typedef struct osd_sharp_vertex {
+    uint32_t vertex;
+    float sharpness;
+} osd_sharp_vertex;
+
+typedef enum osd_edit_target {
+    OSD_EDIT_VERTEX_VALUE = 0,
+    OSD_EDIT_VERTEX_SHARPNESS = 1,
+    OSD_EDIT_EDGE_SHARPNESS = 2,
+    OSD_EDIT_FACE_HOLE = 3
+} osd_edit_target;
+
+typedef enum osd_edit_op { OSD_EDIT_SET = 0, OSD_EDIT_ADD = 1, OSD_EDIT_SUBTRACT = 2 } osd_edit_op;
+
+/* A hierarchical edit. Its path starts at a cage face and takes one child at each level. */
+typedef struct osd_edit {
+    osd_edit_target target;
+    osd_edit_op op;
+    uint32_t face;
+    uint32_t level;       /* steps in the path */
+    uint32_t first_child; /* where they start in `edit_children` */
+    uint32_t element;     /* corner of the face reached, or the edge from that corner to the next */
+    uint32_t offset;      /* first component of the vertex data that a value edit changes */
+    uint32_t width;       /* components it changes; a sharpness edit takes one value and a hole none, regardless */
+    uint32_t first_value; /* where they start in `edit_values` */
+} osd_edit;
+
+/* Names given to faces: objects, groups or materials. This layout never changes. */
+typedef struct osd_labels {
+    const char *const *names;
+    const uint32_t *faces; /* for each face, an index into `names` or OSD_NONE; NULL when there are no names */
+    uint64_t name_count;
+} osd_labels;
+
+typedef struct osd_mesh_desc {
+    uint32_t struct_size;
+    uint32_t vertex_count;
+    uint32_t face_count;
+    uint32_t face_size;            /* corners of every face, when `face_sizes` is NULL */
+    const float *positions;        /* xyz for each vertex; optional, since tables do not need them */
+    const uint32_t *face_sizes;    /* 3 or more each */
+    const uint32_t *face_vertices; /* one for each corner, face after face */
+    const float *uvs;              /* uv_count pairs */
+    const uint32_t *face_uvs;      /* one for each corner, or NULL */
+    const osd_crease *creases;     /* a later one replaces an earlier one on the same edge */
+    const osd_sharp_vertex *sharp_vertices;
+    const uint32_t *holes; /* faces that shape the surface but are left out of it */
+    const osd_edit *edits; /* applied in this order within each level */
+    const uint32_t *edit_children;
+    const float *edit_values;
+    uint32_t uv_count, crease_count, sharp_vertex_count, hole_count;
+    uint32_t edit_count, edit_child_count, edit_value_count;
+    osd_boundary boundary;
+    osd_creasing creasing;
+    osd_triangles triangles;
+    osd_uv_interpolation uv_interpolation;
+    uint32_t material_library_count;
+    const char *const *material_libraries; /* file names, as written; never opened */
+    osd_labels objects, groups, materials;
+} osd_mesh_desc;
+
+typedef struct osd_mesh osd_mesh;
+
+/** Checks and copies the host's arrays. */
+OSD_API osd_status osd_mesh_create(osd_context *context, const osd_mesh_desc *desc, osd_mesh **out, osd_error *error);
+/** Reads an OBJ file with its tags. */
+OSD_API osd_status osd_mesh_read_obj(osd_context *context, const char *path, osd_mesh **out, osd_error *error);
+/** Reads OBJ text from memory. `name` stands for the file in messages. */
+OSD_API osd_status osd_mesh_parse_obj(osd_context *context, const char *name, const char *text, size_t size,
+                                      osd_mesh **out, osd_error *error);
+OSD_API void osd_mesh_destroy(osd_mesh *mesh);
+/** Fills `out` with pointers into the mesh. `face_sizes` is always set, and no rule is left at DEFAULT. */
+OSD_API osd_status osd_mesh_describe(const osd_mesh *mesh, osd_mesh_desc *out, osd_error *error);
+
+typedef enum osd_format { OSD_FORMAT_OBJ = 0, OSD_FORMAT_PLY = 1 } osd_format;
+
+/** Writes the positions and faces of `mesh`; its other fields are not read. The file appears whole or not at all,
+ *  and a failure leaves any earlier file at `path` as it was. */
+OSD_API osd_status osd_file_write(osd_context *context, const char *path, osd_format format, const osd_mesh_desc *mesh,
+                                  osd_error *error);
+
+/* ---- Tables ---- */
+
+typedef enum osd_method {
+    OSD_METHOD_AUTO = 0,
+    OSD_METHOD_LEVELS = 1, /* every level in turn */
+    OSD_METHOD_LEAP = 2    /* the last levels in one step */
+} osd_method;
+
+typedef enum osd_order {
+    OSD_ORDER_EVALUATION = 0, /* fastest; depends on the mesh and its options, and may change between releases */
+    OSD_ORDER_STABLE = 1      /* depends on the cage's faces, the scheme and the level alone */
+} osd_order;
+
+typedef struct osd_tables_desc {
+    uint32_t struct_size;
+    uint32_t level_count; /* 0 keeps the cage as it is */
+    osd_scheme scheme;
+    osd_method method;
+    osd_boundary boundary;
+    osd_creasing creasing;
+    osd_triangles triangles;
+    uint32_t varying; /* not 0: the tables can also refine varying data */
+} osd_tables_desc;
+
+typedef struct osd_tables_info {
+    uint32_t struct_size;
+    uint32_t cage_vertex_count;
+    uint32_t vertex_count;
+    uint32_t face_count;   /* without holes */
+    uint64_t index_count;  /* corners of those faces */
+    uint64_t table_bytes;  /* what an evaluator reads for each frame of vertex data */
+    uint32_t face_size;    /* 4, or 3 for Loop; 0 at level 0, where each face keeps its size in the cage */
+    osd_method method;     /* the one in use: LEVELS or LEAP */
+    uint32_t leap_levels;  /* levels that the leap covers */
+    uint32_t matrix_count; /* different neighbourhoods among the leap's faces */
+} osd_tables_info;
+
+typedef struct osd_tables osd_tables; /* immutable, and holds no positions */
+
+OSD_API osd_status osd_tables_create(osd_context *context, const osd_mesh *mesh, const osd_tables_desc *desc,
+                                     osd_tables **out, osd_error *error);
+OSD_API void osd_tables_destroy(osd_tables *tables);
+OSD_API osd_status osd_tables_describe(const osd_tables *tables, osd_tables_info *out, osd_error *error);
+/** Writes the index buffer: `index_count` vertex numbers in the given order. The faces' own order is fixed. */
+OSD_API osd_status osd_tables_indices(const osd_tables *tables, osd_order order, uint32_t *out, size_t capacity,
+                                      osd_error *error);
+/** Writes the cage face of each of the `face_count` refined faces. */
+OSD_API osd_status osd_tables_base_faces(const osd_tables *tables, uint32_t *out, size_t capacity, osd_error *error);
+/** Writes the stable number of each of the `vertex_count` vertices of the evaluation order. */
+OSD_API osd_status osd_tables_stable_numbers(const osd_tables *tables, uint32_t *out, size_t capacity,
+                                             osd_error *error);
+
+/* ---- Evaluation ---- */
+
+/* Vertex i has `length` floats at data[offset + i * stride]. Floats in between are never touched.
+ * All fields count floats, and these two layouts never change. */
+typedef struct osd_input {
+    const float *data;
+    uint32_t length; /* 0: no such data */
+    uint32_t stride; /* 0: packed */
+    uint64_t offset;
+    uint64_t size; /* of the whole buffer, checked against what the frame needs; 0: not checked */
+} osd_input;
+
+typedef struct osd_output {
+    float *data;
+    uint32_t length;
+    uint32_t stride;
+    uint64_t offset;
+    uint64_t size;
+} osd_output;
+
+/* An output has its input's length and shares no float with an input. */
+typedef struct osd_frame {
+    uint32_t struct_size;
+    uint32_t skip_edits; /* not 0: leave out value edits, for data that they are not meant for */
+    osd_input cage;      /* vertex data, which follows the scheme */
+    osd_output refined;
+    osd_input cage_varying; /* varying data, which is interpolated linearly */
+    osd_output refined_varying;
+    const float *edit_values; /* laid out as the mesh's, to use in their place; NULL: the mesh's */
+} osd_frame;
+
+typedef struct osd_evaluator_desc {
+    uint32_t struct_size;
+    osd_order order;
+    uint32_t vertex_width;  /* the longest vertex data that a frame will bring */
+    uint32_t varying_width; /* the same for varying data; either may be 0 */
+} osd_evaluator_desc;
+
+typedef struct osd_evaluator osd_evaluator; /* on the CPU; <osd/cuda.h> has the GPU's */
+
+/** `tables` must outlive the evaluator. */
+OSD_API osd_status osd_evaluator_create(const osd_tables *tables, const osd_evaluator_desc *desc, osd_evaluator **out,
+                                        osd_error *error);
+OSD_API void osd_evaluator_destroy(osd_evaluator *evaluator);
+/** Refines one frame on the context's threads, without allocating. The thread count does not change the result. */
+OSD_API osd_status osd_evaluator_run(osd_evaluator *evaluator, const osd_frame *frame, osd_error *error);
+
+#ifdef __cplusplus
+}
+#endif
+#endif

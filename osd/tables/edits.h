@@ -1,0 +1,15 @@
+/* Hierarchical edits of values and sharpness. Holes are in visibility.h. */
+#ifndef OSD_TABLES_EDITS_H
+#define OSD_TABLES_EDITS_H
+
+#include "tables/rules.h"
+#include "topology/request.h"
+
+/* The deepest level that must be made explicitly for the edits to show in the result; 0 without edits. */
+uint32_t osd_edits_depth(const osd_request *request);
+
+/* Applies a level's sharpness edits to its topology, unless it is the last, and lists its value edits in `tables`. */
+bool osd_edits_apply(const osd_request *request, uint32_t level, osd_topology *topology, osd_pool *pool,
+                     osd_level_tables *tables);
+
+#endif

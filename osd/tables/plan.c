@@ -1,0 +1,145 @@
+#include "tables/plan.h"
+
+#include "base/frame.h"
+
+static const osd_spot refined = {OSD_BUFFER_REFINED, 0};
+
+/* Levels start on a cache line whatever the width. */
+static osd_spot take_scratch(osd_plan *plan, uint32_t vertex_count) {
+    const osd_spot spot = {OSD_BUFFER_SCRATCH, plan->scratch_vertices};
+    plan->scratch_vertices += ((uint64_t)vertex_count + 31) / 32 * 32;
+    return spot;
+}
+
+static osd_step *add_step(osd_plan *plan, osd_step_kind kind, osd_spot from, osd_spot to) {
+    osd_step *step = &plan->steps[plan->step_count++];
+    *step = (osd_step){.kind = kind, .from = from, .to = to};
+    return step;
+}
+
+static osd_spot add_gather(osd_plan *plan, osd_gather gather, osd_spot from, osd_spot to) {
+    if (gather.count != 0) add_step(plan, OSD_STEP_GATHER, from, to)->gather = gather;
+    return to;
+}
+
+static osd_spot add_level(osd_plan *plan, const osd_level_tables *level, osd_spot from, osd_spot to) {
+    add_step(plan, OSD_STEP_LEVEL, from, to)->level = *level;
+    return to;
+}
+
+static void add_edits(osd_plan *plan, const osd_level_tables *level, osd_spot at) {
+    if (level->edit_rows != 0) add_step(plan, OSD_STEP_EDIT, at, at)->level = *level;
+}
+
+/* Returns where level k ends up: in the refined buffer if `in_place`. */
+static osd_spot reach_level_k(osd_plan *plan, bool in_place) {
+    const osd_tables *tables = plan->tables;
+    osd_spot at = {OSD_BUFFER_CAGE, 0};
+    const osd_gather copy = {.count = tables->info.cage_vertex_count};
+    if (tables->level_count == 0)
+        at = add_gather(plan, copy, at, refined);
+    else if (tables->levels[0].edit_rows != 0)
+        at = add_gather(plan, copy, at, take_scratch(plan, copy.count));
+    add_edits(plan, &tables->levels[0], at);
+
+    const uint32_t stencil_rows = tables->stencils[OSD_VERTEX_DATA].row_count;
+    if (stencil_rows != 0) {
+        osd_step *step = add_step(plan, OSD_STEP_STENCIL, at, take_scratch(plan, stencil_rows));
+        for (uint32_t data = 0; data < OSD_DATA_KINDS; ++data) step->stencils[data] = tables->stencils[data];
+        add_edits(plan, &tables->levels[tables->k], step->to);
+        return step->to;
+    }
+    for (uint32_t level = 1; level <= tables->k; ++level) {
+        const osd_level_tables *next = &tables->levels[level];
+        const bool last = in_place && level == tables->k;
+        at = add_level(plan, next, at, last ? refined : take_scratch(plan, osd_level_vertex_count(next)));
+        add_edits(plan, next, at);
+    }
+    return at;
+}
+
+static void plan_leap(osd_plan *plan) {
+    const osd_tables *tables = plan->tables;
+    const bool stable = plan->order == OSD_ORDER_STABLE;
+    const osd_spot start = reach_level_k(plan, false);
+    osd_gather loose = tables->loose, out = tables->detour.out;
+    if (stable) {
+        loose.targets = tables->loose_stable;
+        out.targets = tables->detour.stable_targets;
+    }
+    if (out.count != 0) {
+        osd_spot at = add_gather(plan, tables->detour.in, start, take_scratch(plan, tables->detour.in.count));
+        for (const osd_level_tables *next = tables->detour.levels; next < tables->detour.levels + tables->leap.depth;
+             ++next)
+            at = add_level(plan, next, at, take_scratch(plan, osd_level_vertex_count(next)));
+        add_gather(plan, out, at, refined);
+    }
+    add_gather(plan, loose, start, refined);
+    if (tables->leap.tile_count == 0) return;
+    osd_leap_step *step = &add_step(plan, OSD_STEP_LEAP, start, refined)->leap;
+    *step = (osd_leap_step){.leap = tables->leap};
+    if (stable) step->stable = tables->numberings[OSD_ORDER_STABLE];
+}
+
+static bool plan_levels(osd_plan *plan, osd_pool *pool) {
+    const osd_tables *tables = plan->tables;
+    const bool in_place = plan->order == OSD_ORDER_EVALUATION || tables->level_count == 0;
+    const osd_spot last = reach_level_k(plan, in_place);
+    if (in_place) return true;
+    uint32_t *targets = OSD_NEW(pool, uint32_t, tables->info.vertex_count);
+    if (targets == NULL) return false;
+    osd_stable_numbers(tables, targets);
+    add_gather(plan, (osd_gather){.targets = targets, .count = tables->info.vertex_count}, last, refined);
+    return true;
+}
+
+osd_status osd_plan_make(const osd_tables *tables, const osd_evaluator_desc *desc, osd_pool *pool, osd_plan *out,
+                         osd_error *error) {
+    osd_evaluator_desc d;
+    OSD_TRY(OSD_STRUCT_READ(osd_evaluator_desc, varying_width, &d, desc, error));
+    if ((uint32_t)d.order > OSD_ORDER_STABLE) return OSD_FAIL(error, OSD_ERROR_INPUT, "the order is unknown");
+    if (d.vertex_width == 0 && d.varying_width == 0)
+        return OSD_FAIL(error, OSD_ERROR_INPUT, "vertex_width and varying_width are both 0");
+    if (osd_max(d.vertex_width, d.varying_width) > OSD_MAX_WIDTH)
+        return OSD_FAIL(error, OSD_ERROR_LIMIT, "a width of %u is past the limit of %u",
+                        osd_max(d.vertex_width, d.varying_width), OSD_MAX_WIDTH);
+    if (d.varying_width != 0 && !tables->varying)
+        return OSD_FAIL(error, OSD_ERROR_INPUT, "varying data needs tables that were built with `varying` set");
+    *out = (osd_plan){.tables = tables, .order = d.order, .widths = {d.vertex_width, d.varying_width}};
+    if (tables->info.method == OSD_METHOD_LEVELS) return plan_levels(out, pool) ? OSD_OK : OSD_NO_MEMORY(error);
+    plan_leap(out);
+    return OSD_OK;
+}
+
+static osd_status bind_data(const osd_plan *plan, osd_data data, osd_input in, osd_output out, osd_transfer *ends,
+                            osd_error *error) {
+    const char *name = data == OSD_VERTEX_DATA ? "vertex" : "varying";
+    if (in.length > plan->widths[data])
+        return OSD_FAIL(error, OSD_ERROR_INPUT, "the %s data has length %u, but the evaluator was made for %u", name,
+                        in.length, plan->widths[data]);
+    const osd_tables_info *info = &plan->tables->info;
+    return osd_transfer_make(name, in, info->cage_vertex_count, out, info->vertex_count, ends, error);
+}
+
+osd_status osd_plan_bind(const osd_plan *plan, const osd_frame *frame, float *scratch, const float *edit_values,
+                         osd_bound_frame *out, osd_error *error) {
+    osd_frame f;
+    OSD_TRY(OSD_STRUCT_READ(osd_frame, edit_values, &f, frame, error));
+    *out = (osd_bound_frame){.scratch = {scratch, scratch + plan->scratch_vertices * plan->widths[OSD_VERTEX_DATA]}};
+    if (f.skip_edits == 0) out->edit_values = f.edit_values != NULL ? f.edit_values : edit_values;
+    OSD_TRY(bind_data(plan, OSD_VERTEX_DATA, f.cage, f.refined, &out->ends[OSD_VERTEX_DATA], error));
+    return bind_data(plan, OSD_VARYING_DATA, f.cage_varying, f.refined_varying, &out->ends[OSD_VARYING_DATA], error);
+}
+
+osd_transfer osd_step_transfer(const osd_step *step, const osd_bound_frame *frame, osd_data data) {
+    osd_transfer transfer = frame->ends[data];
+    if (step->to.buffer == OSD_BUFFER_SCRATCH) {
+        transfer.to = frame->scratch[data] + step->to.first_vertex * transfer.length;
+        transfer.to_stride = transfer.length;
+    }
+    if (step->from.buffer == OSD_BUFFER_SCRATCH) {
+        transfer.from = frame->scratch[data] + step->from.first_vertex * transfer.length;
+        transfer.from_stride = transfer.length;
+    }
+    return transfer;
+}

@@ -1,0 +1,163 @@
+#include "tables/stencil.h"
+
+#include "tables/level.h"
+
+/* A regular row has at most 16 terms. A vertex of valence n has about n rows of 2n terms. */
+enum { LONGEST_ROW = 160, MEAN_ROW_BUDGET = 24, SPARE_TERMS = 1 << 16 };
+
+typedef struct sparse_matrix {
+    uint32_t *starts;
+    OSD_LIST(osd_term) terms;
+} sparse_matrix;
+
+/* The row being summed. `slots` finds a cage vertex among its terms. */
+typedef struct accumulator {
+    uint32_t *slots;
+    uint32_t count;
+    bool too_long;
+    uint32_t indices[LONGEST_ROW];
+    double weights[LONGEST_ROW];
+} accumulator;
+
+static void add_row(accumulator *sum, const sparse_matrix *matrix, uint32_t row, double weight) {
+    if (weight == 0) return;
+    for (uint32_t i = matrix->starts[row]; i < matrix->starts[row + 1]; ++i) {
+        const osd_term term = matrix->terms.items[i];
+        uint32_t *slot = &sum->slots[term.index];
+        if (*slot == OSD_NONE) {
+            if (sum->count == LONGEST_ROW) {
+                sum->too_long = true;
+                return;
+            }
+            *slot = sum->count++;
+            sum->indices[*slot] = term.index;
+            sum->weights[*slot] = 0;
+        }
+        sum->weights[*slot] += weight * (double)term.weight;
+    }
+}
+
+static void add_face(accumulator *sum, const osd_level_tables *t, uint32_t row, const sparse_matrix *parent) {
+    const uint32_t *corners = t->F_IT + (t->F_ITa != NULL ? t->F_ITa[row].offset : 4 * (size_t)row);
+    const uint32_t size = t->F_ITa != NULL ? t->F_ITa[row].size : 3 + (corners[3] != OSD_NONE);
+    for (uint32_t i = 0; i < size; ++i) add_row(sum, parent, corners[i], 1.0 / size);
+}
+
+static void add_edge(accumulator *sum, const osd_level_tables *t, uint32_t row, osd_edge_weights weights,
+                     const sparse_matrix *parent, const sparse_matrix *child) {
+    for (uint32_t i = 0; i < 2; ++i) {
+        add_row(sum, parent, t->E_IT[row].ends[i], (double)weights.end);
+        add_row(sum, t->scheme == OSD_SCHEME_LOOP ? parent : child, t->E_IT[row].sides[i], (double)weights.side);
+    }
+}
+
+static void add_vertex(accumulator *sum, const osd_level_tables *t, uint32_t index, const sparse_matrix *parent,
+                       const sparse_matrix *child) {
+    const osd_vertex_row *row = &t->V_ITa[index];
+    const bool loop = t->scheme == OSD_SCHEME_LOOP;
+    const uint32_t ring_size = loop ? row->valence : 2 * row->valence;
+    const double crease = (double)(t->V_W[index] * OSD_CREASE_WEIGHT);
+    double ring = 0;
+    if (ring_size != 0)
+        ring = (double)((1 - t->V_W[index]) *
+                        (loop ? osd_loop_ring_weight(row->valence) : osd_catmark_ring_weight(row->valence)));
+    add_row(sum, parent, row->parent, 1 - 2 * crease - ring_size * ring);
+    for (uint32_t i = 0; i < 2; ++i) add_row(sum, parent, row->crease[i], crease);
+    for (uint32_t i = 0; i < ring_size; ++i)
+        add_row(sum, loop || i % 2 == 0 ? parent : child, t->V_IT[row->offset + i], ring);
+}
+
+static void add_point(accumulator *sum, const osd_level_tables *t, uint32_t point, bool varying,
+                      const sparse_matrix *parent, const sparse_matrix *child) {
+    const uint32_t edge = point - t->face_rows, vertex = edge - t->edge_rows;
+    if (point < t->face_rows)
+        add_face(sum, t, point, parent);
+    else if (edge < t->edge_rows)
+        add_edge(sum, t, edge, varying ? osd_edge_weights_of(0) : t->E_W[edge], parent, child);
+    else if (varying)
+        add_row(sum, parent, t->V_ITa[vertex].parent, 1);
+    else
+        add_vertex(sum, t, vertex, parent, child);
+}
+
+static bool fold_level(accumulator *sum, const osd_level_tables *t, bool varying, osd_pool *pool,
+                       sparse_matrix *matrix) {
+    const uint32_t count = osd_level_vertex_count(t);
+    sparse_matrix child = {.starts = OSD_NEW_ZEROED(pool, uint32_t, (uint64_t)count + 1)};
+    if (child.starts == NULL || !OSD_RESERVE(pool, child.terms, 16 * (uint64_t)count)) return false;
+    for (uint32_t point = 0; point < count && !sum->too_long; ++point) {
+        add_point(sum, t, point, varying, matrix, &child);
+        if (!OSD_RESERVE(pool, child.terms, sum->count)) return false;
+        for (uint32_t i = 0; i < sum->count; ++i) {
+            child.terms.items[child.terms.count++] = (osd_term){sum->indices[i], (float)sum->weights[i]};
+            sum->slots[sum->indices[i]] = OSD_NONE;
+        }
+        sum->count = 0;
+        child.starts[point + 1] = child.terms.count;
+        if (child.terms.count > (uint64_t)MEAN_ROW_BUDGET * count + SPARE_TERMS) sum->too_long = true;
+    }
+    osd_pool_give_back(pool, matrix->starts);
+    osd_pool_give_back(pool, matrix->terms.items);
+    *matrix = child;
+    return true;
+}
+
+/* The heaviest term becomes the origin, which keeps the offsets small. */
+static void pack_row(const sparse_matrix *matrix, uint32_t row, uint32_t length, osd_term *out) {
+    const osd_term *terms = matrix->terms.items + matrix->starts[row];
+    const uint32_t count = matrix->starts[row + 1] - matrix->starts[row];
+    uint32_t origin = 0;
+    for (uint32_t i = 1; i < count; ++i)
+        if (terms[i].weight > terms[origin].weight) origin = i;
+    for (uint32_t i = 0; i < length; ++i) {
+        const osd_term padding = {terms[origin].index, 0};
+        out[(size_t)i * OSD_SLICE_ROWS] = i == 0 || i >= count ? padding : terms[i == origin ? 0 : i];
+    }
+}
+
+static bool pack(const sparse_matrix *matrix, uint32_t row_count, osd_pool *pool, osd_stencils *out) {
+    const uint32_t slice_count = osd_divide_up(row_count, OSD_SLICE_ROWS);
+    uint32_t *slices = OSD_NEW_ZEROED(pool, uint32_t, slice_count + 1);
+    if (slices == NULL) return false;
+    for (uint32_t row = 0; row < row_count; ++row) {
+        uint32_t *slice = &slices[row / OSD_SLICE_ROWS];
+        slice[1] = osd_max(slice[1], slice[0] + (matrix->starts[row + 1] - matrix->starts[row]));
+    }
+    const uint32_t term_count = slices[slice_count] * OSD_SLICE_ROWS;
+    osd_term *terms = OSD_NEW_ZEROED(pool, osd_term, term_count);
+    if (terms == NULL) return false;
+    for (uint32_t row = 0; row < row_count; ++row) {
+        const uint32_t *slice = &slices[row / OSD_SLICE_ROWS];
+        pack_row(matrix, row, slice[1] - slice[0], terms + (size_t)slice[0] * OSD_SLICE_ROWS + row % OSD_SLICE_ROWS);
+    }
+    *out = (osd_stencils){slices, terms, row_count, term_count};
+    return true;
+}
+
+static bool fold(const osd_level_tables *levels, uint32_t count, bool varying, osd_pool *scratch, osd_pool *pool,
+                 osd_stencils *out) {
+    const uint32_t cage_count = levels[0].vertex_rows;
+    accumulator sum = {.slots = OSD_NEW_NONES(scratch, cage_count)};
+    sparse_matrix matrix = {.starts = OSD_NEW_ZEROED(scratch, uint32_t, (uint64_t)cage_count + 1)};
+    if (sum.slots == NULL || matrix.starts == NULL) return false;
+    for (uint32_t vertex = 0; vertex < cage_count; ++vertex) {
+        if (!OSD_PUSH(scratch, matrix.terms, ((osd_term){vertex, 1}))) return false;
+        matrix.starts[vertex + 1] = vertex + 1;
+    }
+    for (uint32_t level = 0; level < count && !sum.too_long; ++level)
+        if (!fold_level(&sum, &levels[level], varying, scratch, &matrix)) return false;
+    return sum.too_long || pack(&matrix, osd_level_vertex_count(&levels[count - 1]), pool, out);
+}
+
+bool osd_stencils_build(const osd_level_tables *levels, uint32_t count, bool varying, osd_pool *pool,
+                        osd_stencils *out) {
+    *out = (osd_stencils){0};
+    osd_pool scratch = {.context = pool->context};
+    const bool done = fold(levels, count, varying, &scratch, pool, out);
+    osd_pool_free(scratch);
+    return done;
+}
+
+uint64_t osd_stencils_bytes(const osd_stencils *s) {
+    return sizeof *s->terms * (uint64_t)s->term_count + sizeof *s->slices * osd_divide_up(s->row_count, OSD_SLICE_ROWS);
+}

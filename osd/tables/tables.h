@@ -1,0 +1,42 @@
+/* All that is built for one topology. */
+#ifndef OSD_TABLES_TABLES_H
+#define OSD_TABLES_TABLES_H
+
+#include "tables/leap_build.h"
+#include "tables/stencil.h"
+#include "tables/visibility.h"
+
+struct osd_tables {
+    osd_pool pool;
+    osd_pool level_pool; /* the tables of levels 1 to k, which stencils may replace */
+    osd_tables_info info;
+    uint32_t level_count;
+    bool varying;
+
+    /* Level k is the last, or the one that the leap starts from. Stencils reach it if they have rows, and then only the
+     * edits of levels 0 and k are left in `levels`. */
+    uint32_t k;
+    osd_level_tables levels[OSD_MAX_LEVEL + 1];
+    osd_stencils stencils[OSD_DATA_KINDS];
+    osd_leap leap;
+    osd_detour detour;
+    osd_gather loose;             /* vertices in no face: from level k to the last, where the leap leaves them out */
+    const uint32_t *loose_stable; /* their numbers in the cage */
+    const float *edit_values;
+    uint32_t edit_value_count;
+
+    osd_numbering numberings[2]; /* by osd_order; not at level 0 */
+    osd_visibility visibility;
+    uint32_t cage_face_count;
+    const uint32_t *first_faces;  /* the first refined face of each cage face, and then their number */
+    const uint32_t *cage_indices; /* the index buffer at level 0 */
+};
+
+/* Writes the stable number of each vertex of the evaluation order. */
+void osd_stable_numbers(const osd_tables *tables, uint32_t *out);
+
+/* Checks the arguments of a call that writes the index buffer. */
+osd_status osd_indices_check(const osd_tables *tables, osd_order order, const uint32_t *out, size_t capacity,
+                             osd_error *error);
+
+#endif

@@ -1,0 +1,41 @@
+/* Cuts faces out of a level with everything that shapes them: all faces at their vertices. Refining such a patch
+ * gives the true points over its core faces, borders included; points farther out are meaningless.
+ *
+ * Elements are numbered by a walk from the core, so two patches with the same valences and sharpness get the same key.
+ * The level's faces all have one size. */
+#ifndef OSD_TOPOLOGY_PATCH_H
+#define OSD_TOPOLOGY_PATCH_H
+
+#include "topology/sharpness.h"
+
+typedef struct osd_cutter {
+    const osd_topology *level;
+    osd_pool *pool;
+    bool core_only;       /* bilinear needs no neighbours */
+    float lasting;        /* sharpness above this outlasts the refinement, and counts as infinite */
+    uint32_t *fan_starts; /* the corners at each vertex: vertex_count + 1 offsets into `fans` */
+    uint32_t *fans;
+    uint32_t *local_vertices, *local_edges; /* numbers within the patch, or OSD_NONE */
+    bool *face_taken;
+    /* The latest patch. Core faces and their vertices come first. */
+    osd_index_list vertices; /* the level's vertex for each of the patch's */
+    osd_index_list edges;    /* the level's corner that first reaches each edge */
+    osd_index_list faces;    /* the level's corner at which each face starts */
+    osd_index_list key;      /* all that the patch's refinement depends on */
+    uint32_t core_vertex_count;
+} osd_cutter;
+
+/* `level` is settled, and patches will be refined `depth` times. */
+bool osd_cutter_init(osd_cutter *cutter, const osd_topology *level, const osd_rules *rules, uint32_t depth,
+                     osd_pool *pool);
+
+/* The number of faces at the vertices of a face, counted with repeats: a bound on its patch that costs no walk. */
+uint32_t osd_cutter_reach(const osd_cutter *cutter, uint32_t face);
+
+/* Cuts round the faces of the given corners, each turned to start at that corner. */
+bool osd_cutter_cut(osd_cutter *cutter, const uint32_t *corners, uint32_t count);
+
+/* Makes the settled topology that a key describes. */
+bool osd_patch_topology(const uint32_t *key, osd_pool *pool, osd_topology *out);
+
+#endif

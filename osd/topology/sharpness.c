@@ -1,0 +1,118 @@
+#include "topology/sharpness.h"
+
+static bool is_semi_sharp(float sharpness) { return sharpness > 0 && sharpness < OSD_SHARP; }
+
+typedef struct chaikin_tally {
+    double sum; /* exact enough that the order of the edges does not show once it is rounded */
+    uint32_t count;
+} chaikin_tally;
+
+static float chaikin_half(float sharpness, chaikin_tally tally) {
+    if (!is_semi_sharp(sharpness)) return sharpness;
+    if (tally.count > 1) {
+        const float others = ((float)tally.sum - sharpness) / (float)(tally.count - 1);
+        sharpness = 0.75f * sharpness + 0.25f * others;
+    }
+    return sharpness > 1 ? sharpness - 1 : 0;
+}
+
+bool osd_sharpness_settle(osd_topology *t, const osd_rules *rules, osd_pool *pool) {
+    if (rules->creasing != OSD_CREASING_CHAIKIN || t->half_sharpness != NULL) return true;
+    chaikin_tally *tallies = OSD_NEW_ZEROED(pool, chaikin_tally, t->vertex_count);
+    float *halves = OSD_NEW(pool, float, 2 * (uint64_t)t->edge_count);
+    if (tallies == NULL || halves == NULL) return false;
+    for (uint32_t edge = 0; edge < t->edge_count; ++edge)
+        for (uint32_t end = 0; end < 2 && is_semi_sharp(t->edge_sharpness[edge]); ++end) {
+            chaikin_tally *tally = &tallies[osd_edge_vertex(t, edge, end)];
+            tally->sum += (double)t->edge_sharpness[edge];
+            ++tally->count;
+        }
+    for (uint32_t edge = 0; edge < t->edge_count; ++edge)
+        for (uint32_t end = 0; end < 2; ++end)
+            halves[2 * (size_t)edge + end] =
+                chaikin_half(t->edge_sharpness[edge], tallies[osd_edge_vertex(t, edge, end)]);
+    osd_pool_give_back(pool, tallies);
+    t->half_sharpness = halves;
+    return true;
+}
+
+typedef enum vertex_kind { SMOOTH, CREASE, CORNER } vertex_kind;
+
+typedef struct sharp_edges {
+    uint32_t count, far_ends[2];
+} sharp_edges;
+
+typedef struct vertex_tally {
+    sharp_edges now, next;
+    float fading_sum; /* of the values that reach 0 in this step */
+    uint32_t fading_count;
+} vertex_tally;
+
+static void add_edge(sharp_edges *edges, uint32_t far_end) {
+    if (edges->count < 2) edges->far_ends[edges->count] = far_end;
+    ++edges->count;
+}
+
+static vertex_kind kind_of(float vertex_sharpness, const sharp_edges *edges) {
+    if (vertex_sharpness > 0 || edges->count > 2) return CORNER;
+    return edges->count == 2 ? CREASE : SMOOTH;
+}
+
+/* False for a vertex that is simply smooth. */
+static bool choose_rule(uint32_t vertex, float sharpness, vertex_tally tally, osd_sharp_rule *rule) {
+    const float next_sharpness = osd_sharpness_decay(sharpness);
+    const vertex_kind now = kind_of(sharpness, &tally.now), next = kind_of(next_sharpness, &tally.next);
+    if (now == SMOOTH) return false;
+    if (sharpness > 0 && next_sharpness <= 0) {
+        tally.fading_sum += sharpness;
+        ++tally.fading_count;
+    }
+    const float present_share = now == next ? 1 : fminf(1, tally.fading_sum / (float)tally.fading_count);
+    *rule = (osd_sharp_rule){.vertex = vertex,
+                             .neighbours = {vertex, vertex},
+                             .crease_share = present_share,
+                             .has_smooth_part = next == SMOOTH && present_share < 1};
+    if (now == CREASE || next == CREASE) {
+        const sharp_edges *edges = now == CREASE ? &tally.now : &tally.next;
+        rule->neighbours[0] = edges->far_ends[0];
+        rule->neighbours[1] = edges->far_ends[1];
+        if (now == CORNER) rule->crease_share = 1 - present_share;
+    }
+    return true;
+}
+
+osd_sharp_rule *osd_sharp_rules(const osd_topology *t, osd_pool *pool, uint32_t *count) {
+    /* Few vertices touch anything sharp, so only those get a tally. */
+    uint32_t *slots = OSD_NEW_NONES(pool, t->vertex_count);
+    if (slots == NULL) return NULL;
+    uint32_t slot_count = 0;
+    for (uint32_t vertex = 0; vertex < t->vertex_count; ++vertex)
+        if (t->vertex_sharpness[vertex] > 0) slots[vertex] = slot_count++;
+    for (uint32_t edge = 0; edge < t->edge_count; ++edge)
+        for (uint32_t end = 0; end < 2 && t->edge_sharpness[edge] > 0; ++end) {
+            uint32_t *slot = &slots[osd_edge_vertex(t, edge, end)];
+            if (*slot == OSD_NONE) *slot = slot_count++;
+        }
+    vertex_tally *tallies = OSD_NEW_ZEROED(pool, vertex_tally, slot_count);
+    osd_sharp_rule *rules = OSD_NEW(pool, osd_sharp_rule, slot_count);
+    if (tallies == NULL || rules == NULL) return NULL;
+    for (uint32_t edge = 0; edge < t->edge_count; ++edge)
+        for (uint32_t end = 0; end < 2 && t->edge_sharpness[edge] > 0; ++end) {
+            vertex_tally *tally = &tallies[slots[osd_edge_vertex(t, edge, end)]];
+            const uint32_t far_end = osd_edge_vertex(t, edge, 1 - end);
+            add_edge(&tally->now, far_end);
+            if (osd_half_sharpness(t, edge, end) > 0) {
+                add_edge(&tally->next, far_end);
+            } else {
+                tally->fading_sum += t->edge_sharpness[edge];
+                ++tally->fading_count;
+            }
+        }
+    *count = 0;
+    for (uint32_t vertex = 0; vertex < t->vertex_count; ++vertex)
+        if (slots[vertex] != OSD_NONE)
+            *count += choose_rule(vertex, t->vertex_sharpness[vertex], tallies[slots[vertex]], &rules[*count]);
+    osd_pool_give_back(pool, tallies);
+    osd_pool_give_back(pool, slots);
+    return rules;
+}
