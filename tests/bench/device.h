@@ -1,0 +1,28 @@
+/* Where a benchmark runs: memory, waiting and the write floor, on the CPU or on the GPU. */
+#ifndef OSD_BENCH_DEVICE_H
+#define OSD_BENCH_DEVICE_H
+
+#include "options.h"
+
+#include <osd/cuda.h>
+
+typedef struct bench_buffer {
+    float *data;
+    size_t count;
+    osd_cuda_buffer *cuda; /* NULL on the CPU */
+} bench_buffer;
+
+static inline bool bench_on_gpu(const cli_job *job) { return job->options.backend == CLI_CUDA; }
+
+/* Turns --backend auto into cpu or cuda, starts the device, and names it. */
+osd_status bench_device_open(cli_job *job, osd_cuda_device_info *info);
+osd_status bench_device_wait(cli_job *job);
+
+/* `values` may be NULL. */
+osd_status bench_buffer_create(cli_job *job, size_t count, const float *values, bench_buffer *out);
+void bench_buffer_destroy(bench_buffer *buffer);
+osd_status bench_buffer_read(cli_job *job, const bench_buffer *buffer, float *out);
+/* Writes NaN over the whole buffer as fast as the device can. This is the floor, and also shows unwritten output. */
+osd_status bench_buffer_fill(cli_job *job, const bench_buffer *buffer);
+
+#endif

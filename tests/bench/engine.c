@@ -1,0 +1,40 @@
+#include "engine.h"
+
+#include "output.h"
+
+osd_status bench_engine_create(cli_job *job, osd_method method, osd_order order, bench_engine *out) {
+    osd_error *error = &job->error;
+    osd_tables_desc tables = job->options.tables;
+    const osd_evaluator_desc xyz = {.struct_size = sizeof xyz, .order = order, .vertex_width = 3};
+    tables.method = method;
+    *out = (bench_engine){.info = {.struct_size = sizeof out->info}};
+    CLI_TRY(osd_mesh_create(job->context, &job->cage, &out->mesh, error));
+    CLI_TRY(osd_tables_create(job->context, out->mesh, &tables, &out->tables, error));
+    CLI_TRY(osd_tables_describe(out->tables, &out->info, error));
+    CLI_TRY(bench_buffer_create(job, (size_t)out->info.index_count, NULL, &out->indices));
+    uint32_t *indices = (uint32_t *)out->indices.data;
+    if (!bench_on_gpu(job)) {
+        CLI_TRY(osd_evaluator_create(out->tables, &xyz, &out->cpu, error));
+        return osd_tables_indices(out->tables, order, indices, out->indices.count, error);
+    }
+    CLI_TRY(osd_cuda_evaluator_create(out->tables, &xyz, job->options.device, &out->cuda, error));
+    return osd_cuda_tables_indices(out->tables, order, job->options.device, indices, out->indices.count, NULL, error);
+}
+
+void bench_engine_destroy(bench_engine *engine) {
+    bench_buffer_destroy(&engine->indices);
+    osd_cuda_evaluator_destroy(engine->cuda);
+    osd_evaluator_destroy(engine->cpu);
+    osd_tables_destroy(engine->tables);
+    osd_mesh_destroy(engine->mesh);
+    *engine = (bench_engine){0};
+}
+
+osd_status bench_engine_run(cli_job *job, const bench_engine *engine, const bench_buffer *cage,
+                            const bench_buffer *refined) {
+    const osd_frame frame = {.struct_size = sizeof frame,
+                             .cage = {.data = cage->data, .length = 3},
+                             .refined = {.data = refined->data, .length = 3}};
+    return engine->cuda != NULL ? osd_cuda_evaluator_run(engine->cuda, &frame, NULL, &job->error)
+                                : osd_evaluator_run(engine->cpu, &frame, &job->error);
+}

@@ -1,0 +1,22 @@
+/* Osier from the host's arrays to ready to evaluate, on the benchmark's device. */
+#ifndef OSD_BENCH_ENGINE_H
+#define OSD_BENCH_ENGINE_H
+
+#include "device.h"
+
+typedef struct bench_engine {
+    osd_mesh *mesh;
+    osd_tables *tables;
+    osd_tables_info info;
+    osd_evaluator *cpu;
+    osd_cuda_evaluator *cuda;
+    bench_buffer indices; /* a uint32_t in the place of each float */
+} bench_engine;
+
+/* This is what the benchmark times as set-up. It includes the index buffer. */
+osd_status bench_engine_create(cli_job *job, osd_method method, osd_order order, bench_engine *out);
+void bench_engine_destroy(bench_engine *engine);
+osd_status bench_engine_run(cli_job *job, const bench_engine *engine, const bench_buffer *cage,
+                            const bench_buffer *refined);
+
+#endif

@@ -1,0 +1,20 @@
+/* The benchmark's own CUDA calls. Each returns NULL, or what went wrong. */
+#ifndef OSD_BENCH_FLOOR_H
+#define OSD_BENCH_FLOOR_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+const char *bench_gpu_use(uint32_t device);
+const char *bench_gpu_wait(void);
+/* Enqueues the writing of `count` NaNs, rounded up to a multiple of four. */
+const char *bench_gpu_fill(float *data, size_t count);
+
+#ifdef __cplusplus
+}
+#endif
+#endif

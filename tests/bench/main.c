@@ -1,0 +1,170 @@
+/* osier-bench: times Osier, the write floor and OpenSubdiv in one run, and checks every output that it timed. */
+#include "engine.h"
+#include "output.h"
+#include "peer.h"
+#include "report.h"
+
+#include <math.h>
+#include <osd/reference.h>
+#include <stdlib.h>
+
+#define TOLERANCE 1e-5 /* of the diagonal plus the distance from the origin; wide enough for OpenSubdiv's floats */
+#define UNMEASURED ((double)NAN)
+
+enum { SETUP_RUNS = 3 };
+
+struct bench {
+    cli_job *job;
+    bench_report report;
+    bench_buffer cage, refined;
+    bench_engine engine;
+    bench_peer *peer;
+    bench_peer_way way;
+    osd_reference *reference;
+    osd_reference_result exact;
+    float *values;     /* the latest output, on the host */
+    uint32_t *indices; /* and its faces */
+};
+
+static osd_status fill_output(bench *b) { return bench_buffer_fill(b->job, &b->refined); }
+static osd_status run_osier(bench *b) { return bench_engine_run(b->job, &b->engine, &b->cage, &b->refined); }
+
+static osd_status run_peer(bench *b) {
+    bench_peer_run(b->peer, b->way, b->cage.data, b->refined.data);
+    return OSD_OK;
+}
+
+static void measure_cage(const osd_mesh_desc *cage, double *diagonal, double *reach) {
+    *diagonal = *reach = 0;
+    for (size_t axis = 0; axis < 3; ++axis) {
+        double low = HUGE_VAL, high = -HUGE_VAL;
+        for (size_t i = axis; i < 3 * (size_t)cage->vertex_count; i += 3) {
+            low = fmin(low, (double)cage->positions[i]);
+            high = fmax(high, (double)cage->positions[i]);
+        }
+        *diagonal = hypot(*diagonal, high - low);
+        *reach = fmax(*reach, fmax(-low, high));
+    }
+}
+
+/* Compares each corner of each face with the reference's, which tests the values and the index buffer together. */
+static osd_status check_output(bench *b, const char *who) {
+    double diagonal = 0, reach = 0, worst = 0;
+    measure_cage(&b->job->cage, &diagonal, &reach);
+    CLI_TRY(bench_buffer_read(b->job, &b->refined, b->values));
+    for (size_t corner = 0; corner < b->exact.index_count; ++corner)
+        for (size_t axis = 0; axis < 3; ++axis) {
+            const double found = b->indices[corner] < b->exact.vertex_count
+                                     ? (double)b->values[3 * (size_t)b->indices[corner] + axis]
+                                     : UNMEASURED;
+            const double error = fabs(found - b->exact.values[3 * (size_t)b->exact.indices[corner] + axis]);
+            if (!(error <= TOLERANCE * (diagonal + reach)))
+                return cli_fail(&b->job->error, OSD_ERROR_DEVICE, "%s differs from the reference by %g at corner %zu",
+                                who, error, corner);
+            if (error > worst) worst = error;
+        }
+    if (b->peer == NULL) b->report.worst_error = fmax(b->report.worst_error, worst / diagonal);
+    return OSD_OK;
+}
+
+static osd_status prepare(bench *b) {
+    cli_job *job = b->job;
+    const osd_frame frame = {.struct_size = sizeof frame, .cage = {.data = job->cage.positions, .length = 3}};
+    CLI_TRY(bench_device_open(job, &b->report.device));
+    CLI_TRY(osd_reference_create(job->context, job->mesh, &job->options.tables, &frame, &b->reference, &job->error));
+    CLI_TRY(osd_reference_describe(b->reference, &b->exact, &job->error));
+    CLI_TRY(bench_buffer_create(job, 3 * (size_t)job->cage.vertex_count, job->cage.positions, &b->cage));
+    CLI_TRY(bench_buffer_create(job, 3 * (size_t)b->exact.vertex_count, NULL, &b->refined));
+    b->values = calloc(b->refined.count, sizeof *b->values);
+    b->indices = calloc((size_t)b->exact.index_count + 1, sizeof *b->indices);
+    if (b->values != NULL && b->indices != NULL) return OSD_OK;
+    return cli_fail(&job->error, OSD_ERROR_MEMORY, "the output does not fit in memory");
+}
+
+/* The best of a few, since the first also loads the kernels. */
+static osd_status time_setup(bench *b) {
+    for (uint32_t i = 0; i < SETUP_RUNS; ++i) {
+        const double start = bench_now_us();
+        CLI_TRY(bench_engine_create(b->job, b->job->options.tables.method, OSD_ORDER_EVALUATION, &b->engine));
+        b->report.setup_ms = fmin(b->report.setup_ms, (bench_now_us() - start) / 1000);
+        b->report.tables = b->engine.info;
+        bench_engine_destroy(&b->engine);
+    }
+    return OSD_OK;
+}
+
+static osd_status time_osier(bench *b, osd_method method, osd_order order, bench_time *out) {
+    CLI_TRY(bench_engine_create(b->job, method, order, &b->engine));
+    CLI_TRY(fill_output(b));
+    CLI_TRY(bench_measure(b->job, run_osier, b, out));
+    CLI_TRY(bench_buffer_read(b->job, &b->engine.indices, (float *)b->indices));
+    bench_engine_destroy(&b->engine);
+    return check_output(b, "Osier");
+}
+
+/* OpenSubdiv's present refiner has no hierarchical edits, and no stencils at level 0. */
+static osd_status time_peer(bench *b) {
+    cli_job *job = b->job;
+    const bench_peer_way first = bench_on_gpu(job) ? BENCH_PEER_CUDA : BENCH_PEER_PRIMVAR;
+    const bench_peer_way last = bench_on_gpu(job) ? BENCH_PEER_CUDA : BENCH_PEER_STENCILS;
+    if (job->options.no_peer || !bench_peer_has(first) || job->cage.edit_count != 0 ||
+        job->options.tables.level_count == 0)
+        return OSD_OK;
+    const double start = bench_now_us();
+    b->peer = bench_peer_create(&job->cage, &job->options.tables, bench_on_gpu(job));
+    b->report.peer_setup_ms = (bench_now_us() - start) / 1000;
+    if (b->peer == NULL || !bench_peer_indices(b->peer, b->indices, (size_t)b->exact.index_count))
+        return cli_fail(&job->error, OSD_ERROR_INPUT, "OpenSubdiv cannot refine this mesh; try --no-peer");
+    for (b->way = first; b->way <= last; ++b->way) {
+        bench_time time;
+        CLI_TRY(fill_output(b));
+        CLI_TRY(bench_measure(job, run_peer, b, &time));
+        CLI_TRY(check_output(b, "OpenSubdiv"));
+        if (time.microseconds >= b->report.peer.microseconds) continue;
+        b->report.peer = time;
+        b->report.peer_name = bench_peer_name(b->way);
+    }
+    return OSD_OK;
+}
+
+static osd_status measure_all(bench *b) {
+    const osd_method method = b->job->options.tables.method;
+    CLI_TRY(prepare(b));
+    CLI_TRY(time_setup(b));
+    CLI_TRY(bench_measure(b->job, fill_output, b, &b->report.floor));
+    CLI_TRY(time_osier(b, method, OSD_ORDER_EVALUATION, &b->report.osier));
+    CLI_TRY(time_osier(b, method, OSD_ORDER_STABLE, &b->report.stable));
+    CLI_TRY(time_osier(b, OSD_METHOD_LEVELS, OSD_ORDER_EVALUATION, &b->report.levels));
+    CLI_TRY(time_peer(b));
+    bench_report_print(&b->job->options, &b->report);
+    return OSD_OK;
+}
+
+static osd_status run(cli_job *job) {
+    bench b = {.job = job,
+               .exact = {.struct_size = sizeof b.exact},
+               .report = {.device = {.struct_size = sizeof b.report.device},
+                          .peer = {UNMEASURED, UNMEASURED},
+                          .setup_ms = UNMEASURED,
+                          .peer_setup_ms = UNMEASURED}};
+    const osd_status status = measure_all(&b);
+    bench_peer_destroy(b.peer);
+    bench_engine_destroy(&b.engine);
+    bench_buffer_destroy(&b.refined);
+    bench_buffer_destroy(&b.cage);
+    osd_reference_destroy(b.reference);
+    free(b.indices);
+    free(b.values);
+    return status;
+}
+
+int main(int count, char **arguments) {
+    static const cli_command command = {
+        "osier-bench", "IN.obj [options]",
+        "Time the refinement of positions beside the cost of only writing them, and beside\n"
+        "OpenSubdiv if the build found it. Every timed output is checked against the\n"
+        "reference. Here --backend auto takes the GPU whenever there is one.\n\n"
+        "Example: osier-bench meshes/pawn.obj --level 7 --backend cuda",
+        CLI_RULES | CLI_BACKEND | CLI_METHOD | CLI_THREADS | CLI_DEVICE | CLI_JSON | CLI_NO_PEER, run};
+    return (int)cli_main(&command, count - 1, arguments + 1);
+}

@@ -1,0 +1,60 @@
+#include "report.h"
+
+#include "output.h"
+
+#include <inttypes.h>
+#include <math.h>
+
+static void print_number(const char *key, double value) {
+    if (isnan(value))
+        printf(", \"%s\": null", key);
+    else
+        printf(", \"%s\": %.6g", key, value);
+}
+
+static void print_json(const bench_report *r) {
+    printf("{\"vertices\": %u", r->tables.vertex_count);
+    print_number("floor_us", r->floor.microseconds);
+    print_number("osier_us", r->osier.microseconds);
+    print_number("levels_us", r->levels.microseconds);
+    print_number("opensubdiv_us", r->peer.microseconds);
+    print_number("setup_ms", r->setup_ms);
+    print_number("opensubdiv_setup_ms", r->peer_setup_ms);
+    printf(", \"table_bytes\": %" PRIu64, r->tables.table_bytes);
+    print_number("stable_us", r->stable.microseconds);
+    print_number("osier_spread", r->osier.spread);
+    print_number("worst_error", r->worst_error);
+    printf(", \"leap_levels\": %u, \"device\": ", r->tables.leap_levels);
+    cli_print_json(r->device.name);
+    printf("}\n");
+}
+
+static void print_row(const char *name, bench_time time, bench_time floor) {
+    if (isnan(time.microseconds))
+        printf("  %-28s not measured\n", name);
+    else
+        printf("  %-28s %12.1f us  %7.2f x floor  spread %4.1f%%\n", name, time.microseconds,
+               time.microseconds / floor.microseconds, 100 * time.spread);
+}
+
+void bench_report_print(const cli_options *options, const bench_report *r) {
+    if (options->json) {
+        print_json(r);
+        return;
+    }
+    cli_print_text(stdout, options->input);
+    printf(", %s level %u: %u vertices on %s\n", cli_scheme_name(options->tables.scheme), options->tables.level_count,
+           r->tables.vertex_count, r->device.name);
+    char name[64];
+    print_row("write floor", r->floor, r->floor);
+    print_row(r->tables.method == OSD_METHOD_LEAP ? "Osier (leap)" : "Osier (levels)", r->osier, r->floor);
+    print_row("Osier, stable order", r->stable, r->floor);
+    print_row("Osier, level tables", r->levels, r->floor);
+    snprintf(name, sizeof name, "OpenSubdiv %s", r->peer_name != NULL ? r->peer_name : "");
+    print_row(name, r->peer, r->floor);
+    printf("  set-up %.1f ms", r->setup_ms);
+    if (!isnan(r->peer_setup_ms)) printf(" (OpenSubdiv %.1f ms)", r->peer_setup_ms);
+    printf("; tables %.2f bytes a vertex, %u matrices of %u levels; worst error %.1e of the diagonal\n",
+           (double)r->tables.table_bytes / r->tables.vertex_count, r->tables.matrix_count, r->tables.leap_levels,
+           r->worst_error);
+}

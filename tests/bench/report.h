@@ -1,0 +1,20 @@
+/* What a benchmark found. A time that was not measured is NaN. */
+#ifndef OSD_BENCH_REPORT_H
+#define OSD_BENCH_REPORT_H
+
+#include "timing.h"
+
+#include <osd/cuda.h>
+
+typedef struct bench_report {
+    osd_cuda_device_info device;
+    osd_tables_info tables;
+    bench_time floor, osier, stable, levels, peer;
+    double setup_ms, peer_setup_ms;
+    const char *peer_name; /* its fastest evaluator, or NULL */
+    double worst_error;    /* of any timed output, as a share of the cage's diagonal */
+} bench_report;
+
+void bench_report_print(const cli_options *options, const bench_report *report);
+
+#endif

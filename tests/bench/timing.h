@@ -1,0 +1,20 @@
+/* Timing by the host's clock, round batches of back-to-back runs. */
+#ifndef OSD_BENCH_TIMING_H
+#define OSD_BENCH_TIMING_H
+
+#include "options.h"
+
+typedef struct bench bench;
+typedef osd_status (*bench_work)(bench *state);
+
+typedef struct bench_time {
+    double microseconds; /* of one run, in the median batch; NaN when not measured */
+    double spread;       /* from the fastest batch to the slowest, as a share of the median */
+} bench_time;
+
+double bench_now_us(void);
+
+/* Warms up, then times five batches of about 30 ms each, or of one run if that is longer. */
+osd_status bench_measure(cli_job *job, bench_work work, bench *state, bench_time *out);
+
+#endif

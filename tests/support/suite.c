@@ -1,0 +1,61 @@
+#include "support/suite.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { EXIT_SKIPPED = 77, MOST_ALLOCATIONS = 1 << 14, SECONDS_FOR_A_TEST = 300 };
+
+osd_context *test_context;
+osd_error test_error;
+static void *allocations[MOST_ALLOCATIONS];
+static size_t allocation_count;
+
+void test_expect(osd_status found, osd_status wanted, const char *text, const char *file, int line) {
+    const char *message = found == OSD_OK ? "" : test_error.message;
+    ck_assert_msg(found == wanted && strstr(message, text) != NULL && (found == OSD_OK || test_error.status == found),
+                  "%s:%d: status %d, '%s'; wanted %d, '%s'", file, line, (int)found, message, (int)wanted, text);
+}
+
+void *test_allocate(size_t count, size_t size) {
+    ck_assert_uint_lt(allocation_count, MOST_ALLOCATIONS);
+    void *memory = allocations[allocation_count++] = calloc(count + 1, size);
+    if (memory == NULL) abort();
+    return memory;
+}
+
+static void set_up(void) {
+    const osd_context_desc desc = {.struct_size = sizeof desc, .thread_count = 3};
+    ASSERT_OK(osd_context_create(&desc, &test_context, &test_error));
+}
+
+static void tear_down(void) {
+    osd_context_destroy(test_context);
+    while (allocation_count != 0) free(allocations[--allocation_count]);
+}
+
+int main(int count, char **arguments) {
+    const char *missing = test_missing_need();
+    if (missing != NULL) {
+        printf("skipped: %s\n", missing);
+        return EXIT_SKIPPED;
+    }
+    Suite *suite = suite_create(count > 0 ? arguments[0] : "");
+    TCase *tests = tcase_create("all");
+    tcase_add_checked_fixture(tests, set_up, tear_down);
+    tcase_set_timeout(tests, SECONDS_FOR_A_TEST);
+    test_add_all(tests);
+    suite_add_tcase(suite, tests);
+    SRunner *runner = srunner_create(suite);
+#ifdef TESTS_USE_GPU
+    srunner_set_fork_status(runner, CK_NOFORK); /* CUDA does not survive a fork */
+#endif
+    srunner_run_all(runner, CK_ENV);
+    const bool passed = srunner_ntests_run(runner) > 0 && srunner_ntests_failed(runner) == 0;
+    srunner_free(runner);
+    return passed ? EXIT_SUCCESS : EXIT_FAILURE;
+}
+
+#ifndef TESTS_USE_GPU
+const char *test_missing_need(void) { return NULL; }
+#endif

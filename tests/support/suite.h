@@ -1,0 +1,27 @@
+/* What every test program shares: a context for each test, and the runner. */
+#ifndef OSD_TESTS_SUITE_H
+#define OSD_TESTS_SUITE_H
+
+#include <check.h>
+#include <osd/osd.h>
+#include <stdbool.h>
+
+#define COUNT_OF(array) ((int)(sizeof(array) / sizeof((array)[0])))
+
+extern osd_context *test_context;
+extern osd_error test_error; /* pass it to the calls inside the two macros below */
+
+#define ASSERT_OK(call) test_expect(call, OSD_OK, "", __FILE__, __LINE__)
+/* `text` is part of the message. */
+#define ASSERT_FAILS(call, status, text) test_expect(call, status, text, __FILE__, __LINE__)
+void test_expect(osd_status found, osd_status wanted, const char *text, const char *file, int line);
+
+/* Zeroed memory that is freed when the test ends. */
+void *test_allocate(size_t count, size_t size);
+#define TEST_NEW(type, count) ((type *)test_allocate(count, sizeof(type)))
+
+/* Each program defines these. The second may give a reason to skip the whole program, and otherwise NULL. */
+void test_add_all(TCase *tests);
+const char *test_missing_need(void);
+
+#endif
