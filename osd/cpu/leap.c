@@ -94,9 +94,10 @@ static void write_regular(const span *s) {
         const osd_line line = osd_line_of(index, side, s->tile.owned);
         if (!line.has_corner && !line.has_inside) continue;
         const float *w = leap->line[line.height];
-        const ptrdiff_t across = line.across * (ptrdiff_t)s->pitch;
+        const ptrdiff_t along = (line.along_y ? 4 : 1) * (ptrdiff_t)s->pitch;
+        const ptrdiff_t across = (line.along_y ? 1 : 4) * (ptrdiff_t)s->pitch;
         for (int32_t a = 0; a < 4; ++a) {
-            const float *restrict v = s->offsets + (line.first + a * line.along) * (ptrdiff_t)s->pitch;
+            const float *restrict v = s->offsets + (line.reversed ? 3 - a : a) * along;
             float *restrict out = controls + a * (ptrdiff_t)s->pitch;
             for (ptrdiff_t i = 0; i < s->pitch; ++i)
                 out[i] = (w[0] * v[i] + w[1] * v[across + i]) + (w[2] * v[2 * across + i] + w[3] * v[3 * across + i]);

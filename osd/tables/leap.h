@@ -66,31 +66,28 @@ OSD_RULE osd_tile osd_linear_tile(const osd_leap *leap, osd_tile tile) {
     return tile;
 }
 
-/* A line of points in a regular tile: the rows of the inside, then the four edges. In the 4 x 4 grid, cell
- * `first + a * along + b * across` gets the weight line[point][a] * line[height][b]. */
+/* A line of points in a regular tile: the rows of the inside, then the four edges. The cell of the 4 x 4 grid that is
+ * `a` along the line and `b` across it gets the weight line[point][a] * line[height][b]. */
 typedef struct osd_line {
-    int32_t first, along, across;
     uint32_t height;
     uint32_t first_point; /* within the tile */
-    bool has_corner;      /* point 0 */
-    bool has_inside;      /* points 1 to side - 1 */
+    bool along_y, reversed;
+    bool has_corner; /* point 0 */
+    bool has_inside; /* points 1 to side - 1 */
 } osd_line;
 
 OSD_RULE uint32_t osd_line_count(uint32_t side) { return side + 3; }
 
 OSD_RULE osd_line osd_line_of(uint32_t index, uint32_t side, uint32_t owned) {
-    osd_line line = {0, 1, 4, index + 1, index * (side - 1), false, true};
+    osd_line line = {index + 1, index * (side - 1), false, false, false, true};
     if (index < side - 1) return line;
     const uint32_t edge = index - (side - 1);
-    line.height = 0;
+    line.height = edge == 1 || edge == 2 ? side : 0;
     line.first_point = (side - 1) * (side - 1);
-    for (uint32_t before = 0; before < edge; ++before) {
+    for (uint32_t before = 0; before < edge; ++before)
         line.first_point += (owned >> before & 1) * (side - 1) + (owned >> (OSD_OWNS_CORNER + before) & 1);
-        const int32_t along = line.along;
-        line.first += 3 * along;
-        line.along = line.across;
-        line.across = -along;
-    }
+    line.along_y = (edge & 1) != 0;
+    line.reversed = edge >= 2;
     line.has_corner = (owned >> (OSD_OWNS_CORNER + edge) & 1) != 0;
     line.has_inside = (owned >> edge & 1) != 0;
     return line;

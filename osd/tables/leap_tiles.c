@@ -142,6 +142,26 @@ static uint32_t place_tiles(layout *l) {
     return next;
 }
 
+/* A GPU hands neighbouring tiles to the same processor. Regular ones wait for memory and the others for arithmetic, so
+ * the others are dealt evenly among the first three quarters of the regular ones, the rarest kinds first. */
+static void schedule_tiles(const osd_tile *tiles, uint32_t count, osd_tile *out) {
+    uint64_t regular_count = 0;
+    for (uint32_t i = 0; i < count; ++i) regular_count += tiles[i].regular;
+    const uint64_t other_count = count - regular_count;
+    uint64_t regular_done = 0, others_done = 0;
+    for (const osd_tile *regular = tiles, *other = tiles + count; regular_done + others_done < count; ++out)
+        if (others_done < other_count && 3 * others_done * regular_count <= 4 * regular_done * other_count) {
+            do --other;
+            while (other->regular);
+            *out = *other;
+            ++others_done;
+        } else {
+            while (!regular->regular) ++regular;
+            *out = *regular++;
+            ++regular_done;
+        }
+}
+
 static bool fill_leap(const layout *l, osd_pool *pool, osd_leap *leap) {
     const osd_kinds *kinds = l->kinds;
     uint32_t *slots = OSD_NEW(pool, uint32_t, l->level->face_count);
@@ -153,14 +173,13 @@ static bool fill_leap(const layout *l, osd_pool *pool, osd_leap *leap) {
         slots[at] = 4 * l->order[at] + kinds->face_starts[l->order[at]] % l->level->face_size;
     for (uint32_t i = 0; i < l->leap_tile_count; ++i) {
         const osd_tile *tile = &l->tiles.items[i];
-        tiles[l->leap_tile_count - 1 - i] =
-            *tile; /* rare kinds take longest for what they write, so they start first */
         for (uint32_t face = 0; face < tile->face_count; ++face) {
             const uint32_t *own = kinds->neighbours + kinds->first_neighbours[l->order[tile->first_slot + face]];
             for (size_t k = 0; k < tile->neighbour_count; ++k)
                 neighbours[tile->first_neighbour + k * tile->face_count + face] = own[k];
         }
     }
+    schedule_tiles(l->tiles.items, l->leap_tile_count, tiles);
     leap->tiles = tiles;
     leap->neighbours = neighbours;
     leap->slots = slots;

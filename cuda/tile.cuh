@@ -1,0 +1,122 @@
+// What the leap kernels share. A block takes one tile, and first brings its neighbours and weights to shared memory.
+//
+// A tile's output is rows of [face][component]. Its threads are `face_count` lanes, times as many phases as fit; the
+// phases share out the points, so a tile with few faces simply has more of them.
+#ifndef OSD_CUDA_TILE_CUH
+#define OSD_CUDA_TILE_CUH
+
+#include "launch.cuh"
+
+// Exact while the divisor times the quotient is below 2^20, and several times cheaper than an integer division.
+static __device__ __forceinline__ uint32_t small_quotient(uint32_t dividend, uint32_t divisor) {
+    return static_cast<uint32_t>(__fdividef(static_cast<float>(dividend) + 0.5f, static_cast<float>(divisor)));
+}
+
+static __device__ __forceinline__ float dot(const float *a, float4 b) {
+    return a[0] * b.x + a[1] * b.y + a[2] * b.z + a[3] * b.w;
+}
+
+// The output is not read again here, so it should not push the tables out of the cache.
+template <typename Value> static __device__ __forceinline__ void store_output(Value *to, Value value) {
+    __stcs(to, value);
+}
+
+static __device__ __forceinline__ osd_tile load_tile(const osd_leap &leap) {
+    return static_cast<const osd_tile *>(__builtin_assume_aligned(leap.tiles, 16))[blockIdx.x];
+}
+
+// A thread's view of `Columns` floats of each neighbour, as offsets from the origin in quads of four terms.
+// A regular tile has its 4 x 4 grid twice: as four columns, for lines along x, and then as four rows.
+template <uint32_t Columns> struct tile_values {
+    static constexpr uint32_t most_quads = OSD_TILE_FACES * (8 * Columns + 1); // in shared memory
+    static_assert(most_quads >= OSD_TILE_VALUES / 4 * Columns + OSD_TILE_FACES, "a tile of any kind must fit");
+
+    __device__ __forceinline__ tile_values(const osd_tile &tile, uint32_t lane, float4 *shared)
+        : quad_count(tile.regular != 0 ? 8 : osd_term_count(tile.neighbour_count) / 4),
+          quads(shared + lane * (quad_count * Columns | 1)) {} // an odd pitch keeps lanes on different banks
+
+    __device__ __forceinline__ float4 quad(uint32_t index, uint32_t c) const { return quads[index * Columns + c]; }
+
+    __device__ __forceinline__ void set(uint32_t term, uint32_t c, float value) const {
+        reinterpret_cast<float *>(quads + term / 4 * Columns + c)[term % 4] = value;
+    }
+
+    // Column c is component `components[c]` of face `faces[c]`. Every phase takes its share of the neighbours.
+    __device__ __forceinline__ void gather(const osd_leap &leap, const osd_tile &tile, osd_column from,
+                                           const uint32_t (&faces)[Columns], const uint32_t (&components)[Columns],
+                                           uint32_t phase, uint32_t phases) {
+        const uint32_t *neighbours = leap.neighbours + tile.first_neighbour;
+        const uint32_t rows = tile.regular != 0 ? 16 : 1 + 4 * quad_count;
+        do {
+            uint32_t vertices[1 + leap_batch][Columns]; // the origin first; padding repeats it, and so gets 0
+#pragma unroll
+            for (uint32_t i = 0; i <= leap_batch; ++i) {
+                const uint32_t k = i == 0 ? 0 : phase + (i - 1) * phases;
+#pragma unroll
+                for (uint32_t c = 0; c < Columns; ++c)
+                    vertices[i][c] = neighbours[(k < tile.neighbour_count ? k : 0) * tile.face_count + faces[c]];
+            }
+            await_earlier_work();
+            float loaded[1 + leap_batch][Columns];
+#pragma unroll
+            for (uint32_t i = 0; i <= leap_batch; ++i)
+#pragma unroll
+                for (uint32_t c = 0; c < Columns; ++c)
+                    loaded[i][c] = from.data[size_t{vertices[i][c]} * from.stride + components[c]];
+#pragma unroll
+            for (uint32_t c = 0; c < Columns; ++c) origins[c] = loaded[0][c];
+#pragma unroll
+            for (uint32_t i = 1; i <= leap_batch; ++i, phase += phases)
+                if (phase < rows) keep(leap, tile, phase, loaded[i]);
+        } while (phase < rows);
+    }
+
+    // The four control values of a line, under one row of weights across it.
+    __device__ __forceinline__ void line_controls(osd_line line, const float *weights, float4 (&out)[Columns]) const {
+        const uint32_t first = (line.along_y ? 4 : 0) + (line.reversed ? 3 : 0), step = line.reversed ? ~0u : 1u;
+#pragma unroll
+        for (uint32_t c = 0; c < Columns; ++c)
+            out[c] = make_float4(dot(weights, quad(first, c)), dot(weights, quad(first + step, c)),
+                                 dot(weights, quad(first + 2 * step, c)), dot(weights, quad(first + 3 * step, c)));
+    }
+
+    // Adds up `Rows` rows of a matrix, whose weights lie as [quad][row].
+    template <uint32_t Rows>
+    __device__ __forceinline__ void multiply(const float4 *weights, float (&sums)[Rows][Columns]) const {
+#pragma unroll 1
+        for (uint32_t index = 0; index < quad_count; ++index, weights += Rows) {
+            float4 x[Columns];
+#pragma unroll
+            for (uint32_t c = 0; c < Columns; ++c) x[c] = quad(index, c);
+#pragma unroll
+            for (uint32_t row = 0; row < Rows; ++row) {
+                const float4 w = weights[row];
+#pragma unroll
+                for (uint32_t c = 0; c < Columns; ++c)
+                    sums[row][c] = sums[row][c] + w.x * x[c].x + w.y * x[c].y + w.z * x[c].z + w.w * x[c].w;
+            }
+        }
+    }
+
+    const uint32_t quad_count;
+    float4 *const quads;
+    float origins[Columns] = {};
+
+  private:
+    __device__ __forceinline__ void keep(const osd_leap &leap, const osd_tile &tile, uint32_t neighbour,
+                                         const float (&values)[Columns]) const {
+        if (tile.regular != 0) {
+            const uint32_t cell = leap.cells[neighbour];
+#pragma unroll
+            for (uint32_t c = 0; c < Columns; ++c) {
+                set(cell % 4 * 4 + cell / 4, c, values[c] - origins[c]);
+                set(16 + cell, c, values[c] - origins[c]);
+            }
+        } else if (neighbour != 0) {
+#pragma unroll
+            for (uint32_t c = 0; c < Columns; ++c) set(neighbour - 1, c, values[c] - origins[c]);
+        }
+    }
+};
+
+#endif
