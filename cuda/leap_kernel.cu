@@ -145,8 +145,7 @@ template <uint32_t Columns, bool Stable> class tile_thread {
 static_assert(leap_weight_quads > leap_points * (OSD_MOST_NEIGHBOURS / 4), "one group of the widest matrix must fit");
 
 template <uint32_t Columns, bool Stable>
-__global__ __launch_bounds__(leap_threads, leap_blocks) void leap_tiles(
-    const __grid_constant__ leap_job job) {
+__global__ __launch_bounds__(leap_threads, leap_blocks) void leap_tiles(const __grid_constant__ leap_job job) {
     __shared__ float4 values[tile_values<Columns>::most_quads];
     __shared__ float4 weights[leap_weight_quads];
     tile_thread<Columns, Stable>(job, values).run(weights);

@@ -6,12 +6,12 @@
 
 constexpr uint32_t level_threads = 256; // 128 is the same, and 512 is 3% slower
 constexpr uint32_t plain_threads = 256;
-constexpr uint32_t stencil_threads = 128; // 64 is the same
-constexpr uint32_t stencil_batch = 8;     // terms loaded together; 16 is the same
-constexpr uint32_t leap_threads = 256;    // with 8 points, 1.33 and 1.57; 128 gives 1.41 and 1.66, 512 1.28 and 1.61
-constexpr uint32_t leap_blocks = 4;       // on a processor; 5 spills registers, and gives 1.43 and 1.65
-constexpr uint32_t leap_batch = 3;        // neighbours that a thread loads together; 2 is the same
-constexpr uint32_t leap_points = 4;       // matrix rows that a thread sums together: 1.30 and 1.49; 8 spills
+constexpr uint32_t stencil_threads = 128;    // 64 is the same
+constexpr uint32_t stencil_batch = 8;        // terms loaded together; 16 is the same
+constexpr uint32_t leap_threads = 256;       // with 8 points, 1.33 and 1.57; 128 gives 1.41 and 1.66, 512 1.28 and 1.61
+constexpr uint32_t leap_blocks = 4;          // on a processor; 5 spills registers, and gives 1.43 and 1.65
+constexpr uint32_t leap_batch = 3;           // neighbours that a thread loads together; 2 is the same
+constexpr uint32_t leap_points = 4;          // matrix rows that a thread sums together: 1.30 and 1.49; 8 spills
 constexpr uint32_t leap_weight_quads = 1440; // in shared memory: 274 points of 20 terms fit at once
 
 #endif

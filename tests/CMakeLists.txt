@@ -11,9 +11,10 @@ endif()
 
 # The suites use the shared library, so they reach only what a host can.
 function(osier_support kind)
-    add_library(support_${kind} STATIC support/cages.c support/suite.c support/trial.c ${ARGN})
+    add_library(support_${kind} STATIC support/allocator.c support/cages.c support/suite.c support/trial.c ${ARGN})
     target_include_directories(support_${kind} PUBLIC .)
     target_link_libraries(support_${kind} PUBLIC osier_shared PkgConfig::Check m)
+    target_compile_options(support_${kind} PUBLIC -Wno-double-promotion) # Check prints floats
 endfunction()
 
 function(osier_suite kind name)
@@ -25,7 +26,7 @@ function(osier_suite kind name)
 endfunction()
 
 osier_support(unit)
-foreach(name agreement)
+foreach(name agreement arguments memory obj rules tables writing)
     osier_suite(unit ${name})
 endforeach()
 
@@ -40,3 +41,14 @@ find_package(OpenGL QUIET COMPONENTS OpenGL EGL)
 if(OpenGL_EGL_FOUND AND OpenGL_OpenGL_FOUND)
     osier_suite(gpu interop OpenGL::OpenGL OpenGL::EGL)
 endif()
+
+# The manual's examples.
+file(GLOB examples CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/docs/examples/*.c)
+foreach(source IN LISTS examples)
+    get_filename_component(name ${source} NAME_WE)
+    add_executable(example_${name} ${source})
+    target_link_libraries(example_${name} PRIVATE osier_shared)
+    set_target_properties(example_${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+    add_test(NAME example_${name} COMMAND example_${name} ${PROJECT_SOURCE_DIR}/meshes/pawn.obj)
+    set_tests_properties(example_${name} PROPERTIES SKIP_RETURN_CODE 77)
+endforeach()

@@ -92,6 +92,4 @@ START_TEST(opengl_reads_what_the_kernels_wrote) {
 }
 END_TEST
 
-void test_add_all(TCase *tests) {
-    tcase_add_loop_test(tests, opengl_reads_what_the_kernels_wrote, OSD_METHOD_LEVELS, OSD_METHOD_LEAP + 1);
-}
+void test_add_all(TCase *tests) { TEST_EACH_METHOD(tests, opengl_reads_what_the_kernels_wrote); }

@@ -97,6 +97,6 @@ START_TEST(a_captured_frame_replays_with_new_positions) {
 END_TEST
 
 void test_add_all(TCase *tests) {
-    tcase_add_loop_test(tests, frames_in_flight_do_not_mix, OSD_METHOD_LEVELS, OSD_METHOD_LEAP + 1);
-    tcase_add_loop_test(tests, a_captured_frame_replays_with_new_positions, OSD_METHOD_LEVELS, OSD_METHOD_LEAP + 1);
+    TEST_EACH_METHOD(tests, frames_in_flight_do_not_mix);
+    TEST_EACH_METHOD(tests, a_captured_frame_replays_with_new_positions);
 }

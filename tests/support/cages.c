@@ -217,7 +217,7 @@ static void add_tags(osd_mesh_desc *desc, test_random *random) {
 }
 
 osd_mesh_desc test_random_cage(uint32_t seed, osd_tables_desc *tables) {
-    static const osd_scheme schemes[] = {OSD_SCHEME_CATMARK, OSD_SCHEME_LOOP, OSD_SCHEME_CATMARK, OSD_SCHEME_LOOP,
+    static const osd_scheme schemes[] = {OSD_SCHEME_CATMARK, OSD_SCHEME_LOOP,     OSD_SCHEME_CATMARK, OSD_SCHEME_LOOP,
                                          OSD_SCHEME_CATMARK, OSD_SCHEME_BILINEAR, OSD_SCHEME_CATMARK};
     test_random random = {seed};
     *tables = (osd_tables_desc){.struct_size = sizeof *tables, .scheme = schemes[seed % 7], .level_count = seed % 6};

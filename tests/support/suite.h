@@ -20,6 +20,9 @@ void test_expect(osd_status found, osd_status wanted, const char *text, const ch
 void *test_allocate(size_t count, size_t size);
 #define TEST_NEW(type, count) ((type *)test_allocate(count, sizeof(type)))
 
+/* Adds a test whose `_i` is OSD_METHOD_LEVELS, and then OSD_METHOD_LEAP. */
+#define TEST_EACH_METHOD(tests, name) tcase_add_loop_test(tests, name, OSD_METHOD_LEVELS, OSD_METHOD_LEAP + 1)
+
 /* Each program defines these. The second may give a reason to skip the whole program, and otherwise NULL. */
 void test_add_all(TCase *tests);
 const char *test_missing_need(void);

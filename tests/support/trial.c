@@ -54,7 +54,9 @@ static void lay_out(test_layout layout, uint32_t count, osd_output *vertex, osd_
     varying->offset = layout.padding != 0 ? layout.width + 2 * layout.padding : (size_t)count * layout.width;
 }
 
-static osd_input as_input(osd_output out) { return (osd_input){out.data, out.length, out.stride, out.offset, out.size}; }
+static osd_input as_input(osd_output out) {
+    return (osd_input){out.data, out.length, out.stride, out.offset, out.size};
+}
 
 static osd_frame random_frame(const osd_mesh_desc *cage, test_layout layout) {
     test_random random = {cage->vertex_count};
@@ -148,7 +150,7 @@ void test_random_case(const test_backend *backend, uint32_t index) {
 
 void test_width_case(const test_backend *backend, uint32_t index) {
     static const test_layout layouts[TEST_WIDTHS] = {
-        {1, 0, 0}, {2, 0, 0},  {4, 0, 0}, {6, 0, 0}, {7, 1, 3}, {8, 0, 0},   {16, 0, 0},
+        {1, 0, 0}, {2, 0, 0}, {4, 0, 0}, {6, 0, 0}, {7, 1, 3}, {8, 0, 0},   {16, 0, 0},
         {0, 1, 0}, {0, 5, 1}, {3, 3, 1}, {3, 4, 0}, {3, 0, 5}, {67, 33, 0}, {OSD_MAX_WIDTH, 0, 0}};
     for (uint32_t seed = 0; seed < 7; ++seed) {
         osd_tables_desc desc;

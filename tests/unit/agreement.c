@@ -31,5 +31,5 @@ void test_add_all(TCase *tests) {
     tcase_add_loop_test(tests, random_cages_match_the_reference, 0, TEST_RANDOM_CAGES);
     tcase_add_loop_test(tests, any_width_and_stride_matches_the_reference, 0, TEST_WIDTHS);
     tcase_add_loop_test(tests, extreme_cages_match_the_reference, 0, TEST_HARD_CAGES);
-    tcase_add_loop_test(tests, thread_count_changes_no_bit, OSD_METHOD_LEVELS, OSD_METHOD_LEAP + 1);
+    TEST_EACH_METHOD(tests, thread_count_changes_no_bit);
 }

@@ -1,0 +1,46 @@
+"""Fixtures that run the built programs. OSIER_BUILD names the build folder, if it is not build/."""
+
+import os
+import subprocess
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).resolve().parents[2]
+
+
+@pytest.fixture(scope="session")
+def programs():
+    return Path(os.environ.get("OSIER_BUILD", ROOT / "build")).resolve() / "bin"
+
+
+@pytest.fixture(scope="session")
+def meshes():
+    return ROOT / "meshes"
+
+
+@pytest.fixture
+def osier(programs, tmp_path):
+    """Runs a program in the test's folder and checks its exit status."""
+
+    def run(*arguments, status=0, program="osier", **options):
+        command = [programs / program, *map(str, arguments)]
+        result = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, timeout=300, **options)
+        assert result.returncode == status, result.stderr
+        return result
+
+    return run
+
+
+@pytest.fixture(scope="session")
+def has_gpu(programs, meshes, tmp_path_factory):
+    output = tmp_path_factory.mktemp("probe") / "out.ply"
+    command = [programs / "osier", "subdivide", meshes / "creases.obj", "--backend", "cuda", "-o", output]
+    return "no usable NVIDIA GPU" not in subprocess.run(command, capture_output=True, text=True).stderr
+
+
+@pytest.fixture
+def backend(request, has_gpu):
+    if request.param == "cuda" and not has_gpu:
+        pytest.skip("no GPU")
+    return request.param

@@ -1,0 +1,109 @@
+/* The host's allocator: failures, limits and forecasts. */
+#include "support/allocator.h"
+#include "support/trial.h"
+
+#include <osd/inspect.h>
+#include <string.h>
+
+static const char tagged[] = "g box\n" CUBE_OBJ "v 0 0 3\nv 7 7 7\nf 5 6 9\nt crease 2/1/0 0 1 1.5\nt hole 1/0/0 1\n"
+                             "t creasemethod 0/0/1 chaikin\nt vertexedit 4/3/3 3 0 0 2 1 2 3 add P value\n";
+
+/* Variants 0 and 1 are the two methods, 2 is the reference, and 3 a leap with a detour. */
+static osd_status build_everything(osd_context *context, int variant) {
+    static osd_mesh_desc cone;
+    if (cone.face_count == 0) cone = test_cone(150);
+    const osd_tables_desc desc = {.struct_size = sizeof desc,
+                                  .level_count = 3,
+                                  .method = variant == 0 ? OSD_METHOD_LEVELS : OSD_METHOD_LEAP,
+                                  .varying = 1};
+    const osd_evaluator_desc widths = {sizeof widths, OSD_ORDER_STABLE, 3, 1};
+    osd_mesh *mesh = NULL;
+    osd_tables *tables = NULL;
+    osd_evaluator *evaluator = NULL;
+    osd_reference *reference = NULL;
+    osd_status status = variant == 3
+                            ? osd_mesh_create(context, &cone, &mesh, &test_error)
+                            : osd_mesh_parse_obj(context, "cage.obj", tagged, strlen(tagged), &mesh, &test_error);
+    if (status == OSD_OK && variant == 2) {
+        const osd_frame frame = {.struct_size = sizeof frame, .cage = {test_describe(mesh).positions, 3, 0, 0, 0}};
+        status = osd_reference_create(context, mesh, &desc, &frame, &reference, &test_error);
+    } else if (status == OSD_OK) {
+        status = osd_tables_create(context, mesh, &desc, &tables, &test_error);
+        if (status == OSD_OK) status = osd_evaluator_create(tables, &widths, &evaluator, &test_error);
+    }
+    ck_assert((status == OSD_OK) == (evaluator != NULL || reference != NULL));
+    osd_reference_destroy(reference);
+    osd_evaluator_destroy(evaluator);
+    osd_tables_destroy(tables);
+    osd_mesh_destroy(mesh);
+    return status;
+}
+
+START_TEST(any_allocation_may_fail) { test_each_allocation_failing(build_everything, _i); }
+END_TEST
+
+START_TEST(a_frame_allocates_nothing_and_the_forecast_covers_the_peak) {
+    test_allocator allocator = {0};
+    osd_context *context = test_counting_context(&allocator);
+    const bool loop = _i / 3 == 1;
+    osd_mesh_desc cage = test_torus(48, 32, loop);
+    if (_i / 3 == 2) test_crease_all(&cage, 0.9f);
+    const osd_tables_desc desc = {.struct_size = sizeof desc,
+                                  .level_count = _i % 3 == 2 ? 5 : 4,
+                                  .scheme = loop ? OSD_SCHEME_LOOP : OSD_SCHEME_CATMARK,
+                                  .method = _i % 3 == 2 ? OSD_METHOD_LEAP : OSD_METHOD_LEVELS};
+    const osd_evaluator_desc xyz = {.struct_size = sizeof xyz, .order = OSD_ORDER_STABLE, .vertex_width = 3};
+    osd_forecast forecast = {.struct_size = sizeof forecast};
+    osd_mesh *mesh = test_mesh(&cage);
+    ASSERT_OK(osd_tables_forecast(mesh, &desc, &forecast, &test_error));
+    const osd_frame frame = {.struct_size = sizeof frame,
+                             .cage = {.data = cage.positions, .length = 3},
+                             .refined = {.data = TEST_NEW(float, 3 * (size_t)forecast.vertex_count), .length = 3}};
+    osd_tables *tables = NULL;
+    osd_evaluator *evaluator = NULL;
+    osd_reference *reference = NULL;
+    if (_i % 3 == 0) {
+        ASSERT_OK(osd_reference_create(context, mesh, &desc, &frame, &reference, &test_error));
+    } else {
+        ASSERT_OK(osd_tables_create(context, mesh, &desc, &tables, &test_error));
+        ASSERT_OK(osd_evaluator_create(tables, &xyz, &evaluator, &test_error));
+        const long calls = allocator.calls;
+        ASSERT_OK(osd_evaluator_run(evaluator, &frame, &test_error));
+        ck_assert_int_eq(allocator.calls, calls);
+    }
+    const long estimate = (long)(_i % 3 == 0 ? forecast.reference_bytes : forecast.tables_bytes);
+    ck_assert_int_le(allocator.peak_bytes, estimate);
+    ck_assert_int_ge(allocator.peak_bytes, estimate / (_i % 3 == 2 ? 16 : 3)); /* a leap may need one level more */
+    osd_reference_destroy(reference);
+    osd_evaluator_destroy(evaluator);
+    osd_tables_destroy(tables);
+    osd_mesh_destroy(mesh);
+    osd_context_destroy(context);
+}
+END_TEST
+
+START_TEST(a_job_past_a_limit_is_refused_before_allocating) {
+    test_allocator allocator = {0};
+    osd_context *context = test_counting_context(&allocator), *small = NULL;
+    osd_mesh *mesh = test_parse(CUBE_OBJ);
+    osd_tables *tables = NULL;
+    osd_tables_desc desc = {.struct_size = sizeof desc, .level_count = 14};
+    ASSERT_FAILS(osd_tables_create(context, mesh, &desc, &tables, &test_error), OSD_ERROR_LIMIT, "1610612738 vertices");
+    desc.level_count = 16;
+    ASSERT_FAILS(osd_tables_create(context, mesh, &desc, &tables, &test_error), OSD_ERROR_LIMIT, "limit of 15");
+    ck_assert_int_eq(allocator.calls, 1);
+    const osd_context_desc one_mebibyte = {.struct_size = sizeof one_mebibyte, .limit_bytes = 1 << 20};
+    ASSERT_OK(osd_context_create(&one_mebibyte, &small, &test_error));
+    desc.level_count = 12;
+    ASSERT_FAILS(osd_tables_create(small, mesh, &desc, &tables, &test_error), OSD_ERROR_LIMIT, "the limit is 1 MiB");
+    osd_context_destroy(small);
+    osd_mesh_destroy(mesh);
+    osd_context_destroy(context);
+}
+END_TEST
+
+void test_add_all(TCase *tests) {
+    tcase_add_loop_test(tests, any_allocation_may_fail, 0, 4);
+    tcase_add_loop_test(tests, a_frame_allocates_nothing_and_the_forecast_covers_the_peak, 0, 9);
+    tcase_add_test(tests, a_job_past_a_limit_is_refused_before_allocating);
+}
