@@ -117,11 +117,12 @@ static osd_queue next_in(frame_queue *frame) {
 static cudaError_t enqueue_level(const osd_level_tables *level, const osd_transfer *data, frame_queue *frame) {
     osd_pass passes[OSD_LEVEL_PASSES];
     osd_level_passes(level, passes);
+    const bool fused = level->scheme != OSD_SCHEME_BILINEAR;
     cudaError_t result = cudaSuccess;
-    for (const osd_pass *pass = passes; result == cudaSuccess && pass < passes + OSD_LEVEL_PASSES; ++pass)
+    for (const osd_pass *pass = passes; result == cudaSuccess && pass < passes + (fused ? 1 : OSD_LEVEL_PASSES); ++pass)
         if (pass->begin != pass->end)
             result = osd_enqueue_rows(pass->kernel, level, pass->begin, pass->end, data, next_in(frame));
-    return result;
+    return result == cudaSuccess && fused ? osd_enqueue_edges_and_vertices(level, data, next_in(frame)) : result;
 }
 
 static cudaError_t enqueue_step(const osd_step *step, const osd_bound_frame *bound, frame_queue *frame) {

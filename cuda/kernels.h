@@ -25,6 +25,9 @@ cudaError_t osd_kernels_can_overlap(bool *out);
 
 cudaError_t osd_enqueue_rows(osd_kernel kernel, const osd_level_tables *tables, uint32_t begin, uint32_t end,
                              const osd_transfer data[OSD_DATA_KINDS], osd_queue queue);
+/* The passes of a Catmull-Clark or Loop level that follow its faces, in one launch. */
+cudaError_t osd_enqueue_edges_and_vertices(const osd_level_tables *tables, const osd_transfer data[OSD_DATA_KINDS],
+                                           osd_queue queue);
 cudaError_t osd_enqueue_edits(const osd_edit_row *rows, uint32_t begin, uint32_t end, const float *values,
                               const osd_transfer *data, osd_queue queue);
 cudaError_t osd_enqueue_gather(const osd_gather *gather, const osd_transfer *data, osd_queue queue);

@@ -25,8 +25,8 @@ static osd_status read_arguments(const osd_level_tables *tables, const osd_frame
     OSD_TRY(OSD_STRUCT_READ(osd_level_tables, edit_values, t, tables, error));
     if ((uint32_t)t->scheme > OSD_SCHEME_BILINEAR || (uint32_t)t->face_layout > OSD_FACES_TRI_QUADS)
         return OSD_FAIL(error, OSD_ERROR_INPUT, "the tables' scheme or face_layout is unknown");
-    if (((uintptr_t)t->F_IT | (uintptr_t)t->E_IT | (uintptr_t)t->E_W) % 16 != 0)
-        return OSD_FAIL(error, OSD_ERROR_INPUT, "F_IT, E_IT and E_W must be aligned to 16 bytes");
+    if (((uintptr_t)t->F_IT | (uintptr_t)t->E_IT | (uintptr_t)t->V_IT) % 16 != 0)
+        return OSD_FAIL(error, OSD_ERROR_INPUT, "F_IT, E_IT and V_IT must be aligned to 16 bytes");
     return OSD_STRUCT_READ(osd_frame, edit_values, f, frame, error);
 }
 

@@ -35,7 +35,8 @@ find_package(CUDAToolkit REQUIRED)
 set(OSIER_HAS_CUDA ON)
 
 # The host side of the kernels needs nothing from the C++ library.
-set(cuda_options --threads=0 -Xcompiler=-Wall,-Wextra,-fno-exceptions,-fno-rtti,-fno-threadsafe-statics)
+set(cuda_options --threads=0 -Xfatbin=-compress-all
+    -Xcompiler=-Wall,-Wextra,-fno-exceptions,-fno-rtti,-fno-threadsafe-statics)
 if(OSIER_STRICT)
     list(APPEND cuda_options --Werror=all-warnings -Xcompiler=-Werror)
 endif()

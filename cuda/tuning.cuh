@@ -5,6 +5,7 @@
 #include <stdint.h>
 
 constexpr uint32_t level_threads = 256; // 128 is the same, and 512 is 3% slower
+constexpr uint32_t level_blocks = 8;    // on a processor; 6 is 2% slower
 constexpr uint32_t plain_threads = 256;
 constexpr uint32_t stencil_threads = 128;    // 64 is the same
 constexpr uint32_t stencil_batch = 8;        // terms loaded together; 16 is the same

@@ -8,7 +8,7 @@
 #include <string.h>
 #include <sys/stat.h>
 
-/* Starting CUDA takes about as long as one CPU thread takes for this many vertices. */
+/* Starting CUDA takes about half a second, which one CPU thread needs for this many vertices. */
 #define VERTICES_WORTH_A_GPU 100000000u
 
 /* Everything the command holds, so that one place frees it. */

@@ -3,8 +3,8 @@
 
 #include <stdlib.h>
 
-/* A matrix costs about as much to make as twenty faces cost on the detour, so this bounds set-up by a small multiple
- * of the level tables', whatever the creases. */
+/* Making a matrix refines a patch of some ten faces, so this bounds set-up by a small multiple of the level tables',
+ * whatever the creases. */
 enum { FREE_KINDS = 512, FACES_FOR_EACH_KIND = 16, MOST_WEIGHTS = 1 << 28 };
 
 /* A quad starts at the corner that descends from a vertex. Whatever is irregular lies there, so the four turns of a

@@ -30,7 +30,7 @@ void osd_patch_points(const uint32_t *corners, uint32_t face, uint32_t face_size
 /* The origin's column is left out, as the weights of a row sum to one. */
 static bool make_matrix(const uint32_t *key, uint32_t width, const osd_rules *rules, uint32_t depth, osd_pool *pool,
                         float *matrix) {
-    osd_level_tables levels[OSD_LEAP_DEPTH];
+    osd_level_tables levels[OSD_LEAP_DEPTH] = {0};
     const uint32_t *corners = NULL;
     if (!osd_patch_refine(key, rules, depth, pool, levels, &corners)) return false;
     float *basis = OSD_NEW_ZEROED(pool, float, (uint64_t)levels[0].vertex_rows *width);

@@ -125,7 +125,9 @@ osd_status osd_plan_bind(const osd_plan *plan, const osd_frame *frame, float *sc
                          osd_bound_frame *out, osd_error *error) {
     osd_frame f;
     OSD_TRY(OSD_STRUCT_READ(osd_frame, edit_values, &f, frame, error));
-    *out = (osd_bound_frame){.scratch = {scratch, scratch + plan->scratch_vertices * plan->widths[OSD_VERTEX_DATA]}};
+    *out = (osd_bound_frame){0};
+    out->scratch[OSD_VERTEX_DATA] = scratch;
+    out->scratch[OSD_VARYING_DATA] = scratch + plan->scratch_vertices * plan->widths[OSD_VERTEX_DATA];
     if (f.skip_edits == 0) out->edit_values = f.edit_values != NULL ? f.edit_values : edit_values;
     OSD_TRY(bind_data(plan, OSD_VERTEX_DATA, f.cage, f.refined, &out->ends[OSD_VERTEX_DATA], error));
     return bind_data(plan, OSD_VARYING_DATA, f.cage_varying, f.refined_varying, &out->ends[OSD_VARYING_DATA], error);

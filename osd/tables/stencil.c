@@ -84,7 +84,8 @@ static bool fold_level(accumulator *sum, const osd_level_tables *t, bool varying
                        sparse_matrix *matrix) {
     const uint32_t count = osd_level_vertex_count(t);
     sparse_matrix child = {.starts = OSD_NEW_ZEROED(pool, uint32_t, (uint64_t)count + 1)};
-    if (child.starts == NULL || !OSD_RESERVE(pool, child.terms, 16 * (uint64_t)count)) return false;
+    if (child.starts == NULL || !OSD_RESERVE(pool, child.terms, 16 * (uint64_t)count) || child.terms.items == NULL)
+        return false;
     for (uint32_t point = 0; point < count && !sum->too_long; ++point) {
         add_point(sum, t, point, varying, matrix, &child);
         if (!OSD_RESERVE(pool, child.terms, sum->count)) return false;
@@ -139,9 +140,10 @@ static bool fold(const osd_level_tables *levels, uint32_t count, bool varying, o
     const uint32_t cage_count = levels[0].vertex_rows;
     accumulator sum = {.slots = OSD_NEW_NONES(scratch, cage_count)};
     sparse_matrix matrix = {.starts = OSD_NEW_ZEROED(scratch, uint32_t, (uint64_t)cage_count + 1)};
-    if (sum.slots == NULL || matrix.starts == NULL) return false;
+    matrix.terms.items = OSD_NEW(scratch, osd_term, cage_count);
+    if (sum.slots == NULL || matrix.starts == NULL || matrix.terms.items == NULL) return false;
     for (uint32_t vertex = 0; vertex < cage_count; ++vertex) {
-        if (!OSD_PUSH(scratch, matrix.terms, ((osd_term){vertex, 1}))) return false;
+        matrix.terms.items[vertex] = (osd_term){vertex, 1};
         matrix.starts[vertex + 1] = vertex + 1;
     }
     for (uint32_t level = 0; level < count && !sum.too_long; ++level)

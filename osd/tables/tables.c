@@ -25,7 +25,7 @@ static uint32_t first_leap_level(const osd_request *request) {
     return request->method == OSD_METHOD_LEVELS || k + least_depth > last ? last : k;
 }
 
-/* Peak bytes, from measurements of quad cages: topology, tables and scratch for each face of the level named. */
+/* Peak bytes of topology, tables and scratch for each face of the level named; tests/unit/memory.c checks them. */
 static uint64_t forecast_bytes(const osd_request *request) {
     const uint64_t for_last_level = 112, for_leap_level = 900, for_cage_corner = 96;
     const uint32_t last = request->level_count;

@@ -11,7 +11,7 @@ static void *allocate(void *user, size_t size, size_t alignment) {
     char *memory = aligned_alloc(HEADER, size + HEADER);
     if (memory == NULL) return NULL;
     memcpy(memory, &size, sizeof size);
-    const long bytes = allocator->bytes += (long)size;
+    const long bytes = atomic_fetch_add(&allocator->bytes, (long)size) + (long)size;
     if (bytes > allocator->peak_bytes) allocator->peak_bytes = bytes;
     return memory + HEADER;
 }

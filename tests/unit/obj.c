@@ -10,7 +10,7 @@
 static const char *const spellings[] = {
     "v 0 0 0\r\nv 1.5 0 0\r\nv 1.5 1 0\r\nv 0 1 -0.25\r\nf 1 2 3 4",
     "v 0 0 0\rv 1.5 0 0\rv 1.5 1 0\rv 0 1 -0.25\rf 1 2 3 4\r",
-    "\xEF\xBB\xBF" QUAD,
+    ("\xEF\xBB\xBF" QUAD),
     "  v\t0 0 0 # origin\n\nv +1.5 -0 .0\nv 15e-1 1. 0\nv 0 1E0 -.25\nf 1 2 \\\n 3 4\n",
     "v 0 0 0\nv 1,5 0 0\nv 1,5 1 0\nv 0 1 -0,25\nf 1 2 3 4\n",
     "v 0 0 0 1\nv 1.5 0 0 1\nv 1.5 1 0 1\nv 0 1 -0.25 1\nvn 0 0 1\ns off\nl 1 2\np 1\nf -4//1 -3//1 -2//1 -1//1\n",
@@ -60,8 +60,8 @@ START_TEST(uvs_names_and_settings_are_kept) {
 
     mesh = test_parse("v 0 0 0\nv 1 0 0\nv 0 1 0\nvt 0.5\nvt 0.25 0.75 0\nf 1/2 2/1/1 3/-1\n");
     desc = test_describe(mesh);
-    ck_assert_mem_eq(desc.face_uvs, ((const uint32_t[]){1, 0, 1}), 3 * sizeof(uint32_t));
-    ck_assert_mem_eq(desc.uvs, ((const float[]){0.5f, 0, 0.25f, 0.75f}), 4 * sizeof(float));
+    ck_assert(desc.face_uvs[0] == 1 && desc.face_uvs[1] == 0 && desc.face_uvs[2] == 1);
+    ck_assert(desc.uvs[0] == 0.5f && desc.uvs[1] == 0 && desc.uvs[2] == 0.25f && desc.uvs[3] == 0.75f);
     osd_mesh_destroy(mesh);
 }
 END_TEST
