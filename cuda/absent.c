@@ -26,15 +26,33 @@ osd_status osd_cuda_evaluator_create(const osd_tables *tables, const osd_evaluat
 
 void osd_cuda_evaluator_destroy(osd_cuda_evaluator *evaluator) {}
 
-osd_status osd_cuda_evaluator_run(osd_cuda_evaluator *evaluator, const osd_frame *frame, osd_cuda_stream stream,
-                                  osd_error *error) {
-    return absent(error);
-}
-
 osd_status osd_cuda_evaluator_level(const osd_cuda_evaluator *evaluator, uint32_t level, osd_level_tables *out,
                                     osd_error *error) {
     return absent(error);
 }
+
+osd_status osd_cuda_sampler_create(const osd_surface *surface, const osd_sampler_desc *desc, uint32_t device,
+                                   osd_cuda_sampler **out, osd_error *error) {
+    if (out != NULL) *out = NULL;
+    return absent(error);
+}
+
+void osd_cuda_sampler_destroy(osd_cuda_sampler *sampler) {}
+
+osd_status osd_cuda_sampler_check(osd_cuda_sampler *sampler, osd_cuda_stream stream, osd_error *error) {
+    return absent(error);
+}
+
+#define DEFINE_ENQUEUER(name, object, argument)                                                                        \
+    osd_status name(struct object *self, const struct argument *given, osd_cuda_stream stream, osd_error *error) {     \
+        return absent(error);                                                                                          \
+    }
+
+DEFINE_ENQUEUER(osd_cuda_evaluator_run, osd_cuda_evaluator, osd_frame)
+DEFINE_ENQUEUER(osd_cuda_evaluator_transpose, osd_cuda_evaluator, osd_gradient)
+DEFINE_ENQUEUER(osd_cuda_sampler_load, osd_cuda_sampler, osd_frame)
+DEFINE_ENQUEUER(osd_cuda_sampler_run, osd_cuda_sampler, osd_batch)
+DEFINE_ENQUEUER(osd_cuda_sampler_transpose, osd_cuda_sampler, osd_batch_gradient)
 
 osd_status osd_cuda_tables_indices(const osd_tables *tables, osd_order order, uint32_t device, uint32_t *out,
                                    size_t capacity, osd_cuda_stream stream, osd_error *error) {

@@ -1,7 +1,7 @@
 /* Runs a plan on the GPU. */
 #include "device.h"
 #include "kernels.h"
-#include "tables/plan.h"
+#include "tables/transpose.h"
 
 struct osd_cuda_evaluator {
     osd_pool pool;
@@ -10,7 +10,8 @@ struct osd_cuda_evaluator {
     char *memory; /* the tables, then the scratch */
     float *scratch;
     const float *edit_values;
-    osd_plan plan; /* with the device's pointers */
+    osd_plan plan; /* these two have the device's pointers */
+    osd_back_plan back;
 };
 
 static void upload_level(osd_upload *upload, osd_level_tables *t) {
@@ -30,6 +31,7 @@ static void upload_leap(osd_upload *upload, osd_leap_step *step) {
     OSD_UPLOAD(upload, leap->weights, leap->weight_count);
     OSD_UPLOAD(upload, leap->points, leap->point_count);
     OSD_UPLOAD(upload, leap->slots, step->stable.maps != NULL ? leap->slot_count : 0);
+    OSD_UPLOAD(upload, leap->turns, leap->slot_count);
     OSD_UPLOAD(upload, step->stable.maps, step->stable.map_count);
 }
 
@@ -40,6 +42,9 @@ static void upload_step(osd_upload *upload, osd_step *step) {
     case OSD_STEP_GATHER:
         OSD_UPLOAD(upload, step->gather.sources, step->gather.count);
         OSD_UPLOAD(upload, step->gather.targets, step->gather.count);
+        OSD_UPLOAD(upload, step->gather.rows, step->gather.count + 1);
+        OSD_UPLOAD(upload, step->gather.rings, step->gather.ring_count);
+        OSD_UPLOAD(upload, step->gather.masks, step->gather.mask_count);
         break;
     case OSD_STEP_STENCIL:
         for (osd_stencils *s = step->stencils; s < step->stencils + OSD_DATA_KINDS; ++s) {
@@ -53,6 +58,13 @@ static void upload_step(osd_upload *upload, osd_step *step) {
 
 static void upload_plan(osd_upload *upload, osd_cuda_evaluator *evaluator) {
     for (uint32_t i = 0; i < evaluator->plan.step_count; ++i) upload_step(upload, &evaluator->plan.steps[i]);
+    for (osd_back_step *step = evaluator->back.steps; step < evaluator->back.steps + evaluator->back.step_count;
+         ++step) {
+        OSD_UPLOAD(upload, step->sums.starts, step->sums.row_count + 1);
+        OSD_UPLOAD(upload, step->sums.terms, step->sums.term_count);
+        OSD_UPLOAD(upload, step->edits, step->edit_rows);
+    }
+    OSD_UPLOAD(upload, evaluator->back.zeros, OSD_MAX_WIDTH);
     OSD_UPLOAD(upload, evaluator->edit_values, evaluator->plan.tables->edit_value_count);
 }
 
@@ -73,6 +85,8 @@ static osd_status set_up(osd_cuda_evaluator *evaluator, const osd_tables *tables
     OSD_TRY(osd_visit_begin(evaluator->device, &visit, error));
     osd_pool lists = {.context = tables->pool.context};
     osd_status status = osd_plan_make(tables, desc, &lists, &evaluator->plan, error);
+    if (status == OSD_OK && !osd_back_plan_make(&evaluator->plan, &lists, &evaluator->back))
+        status = OSD_NO_MEMORY(error);
     if (status == OSD_OK) status = move_to_device(evaluator, error);
     osd_pool_free(lists);
     return osd_visit_end(visit, status);
@@ -132,7 +146,12 @@ static cudaError_t enqueue_step(const osd_step *step, const osd_bound_frame *bou
     cudaError_t result = cudaSuccess;
     for (osd_data kind = OSD_VERTEX_DATA; result == cudaSuccess && kind < OSD_DATA_KINDS; ++kind) {
         if (data[kind].length == 0) continue;
-        if (step->kind == OSD_STEP_GATHER)
+        const osd_tangent_sinks tangents = osd_step_tangents(step, bound, kind);
+        if (step->kind == OSD_STEP_GATHER && step->gather.rows != NULL && kind == OSD_VERTEX_DATA)
+            result = osd_enqueue_limit(&step->gather, data, &tangents, next_in(frame));
+        else if (osd_wants_tangents(&tangents))
+            result = osd_enqueue_leap_with_tangents(&step->leap, data, &tangents, next_in(frame));
+        else if (step->kind == OSD_STEP_GATHER)
             result = osd_enqueue_gather(&step->gather, &data[kind], next_in(frame));
         else if (step->kind == OSD_STEP_STENCIL)
             result = osd_enqueue_stencils(&step->stencils[kind], &data[kind], next_in(frame));
@@ -157,6 +176,31 @@ osd_status osd_cuda_evaluator_run(osd_cuda_evaluator *evaluator, const osd_frame
     cudaError_t result = cudaSuccess;
     for (uint32_t i = 0; result == cudaSuccess && i < evaluator->plan.step_count; ++i)
         result = enqueue_step(&evaluator->plan.steps[i], &bound, &queue);
+    return osd_visit_end(visit, osd_cuda_check(result, "launch a kernel", error));
+}
+
+static cudaError_t enqueue_back_step(const osd_cuda_evaluator *evaluator, const osd_back_step *step,
+                                     const osd_bound_gradient *bound, frame_queue *frame) {
+    const osd_transfer data = osd_back_transfer(step, bound);
+    if (step->kind == OSD_BACK_SUMS) return osd_enqueue_sums(&step->sums, step->adds, &data, next_in(frame));
+    if (step->kind == OSD_BACK_PARTIALS)
+        return osd_enqueue_partials(&evaluator->plan.steps[step->forward].leap, &data, next_in(frame));
+    if (bound->skip_edits) return cudaSuccess;
+    return osd_enqueue_edits(step->edits, 0, step->edit_rows, evaluator->back.zeros, &data, next_in(frame));
+}
+
+osd_status osd_cuda_evaluator_transpose(osd_cuda_evaluator *evaluator, const osd_gradient *gradient,
+                                        osd_cuda_stream stream, osd_error *error) {
+    OSD_REQUIRE(evaluator, error);
+    osd_bound_gradient bound;
+    OSD_TRY(osd_back_plan_bind(&evaluator->plan, gradient, evaluator->scratch, &bound, error));
+    if (bound.ends.length == 0) return OSD_OK;
+    osd_visit visit;
+    OSD_TRY(osd_visit_begin(evaluator->device, &visit, error));
+    frame_queue queue = {{.stream = stream}, evaluator->can_overlap};
+    cudaError_t result = cudaSuccess;
+    for (uint32_t i = 0; result == cudaSuccess && i < evaluator->back.step_count; ++i)
+        result = enqueue_back_step(evaluator, &evaluator->back.steps[i], &bound, &queue);
     return osd_visit_end(visit, osd_cuda_check(result, "launch a kernel", error));
 }
 

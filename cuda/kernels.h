@@ -4,10 +4,10 @@
 #define OSD_CUDA_KERNELS_H
 
 #include "base/frame.h"
+#include "surface/sample.h"
+#include "tables/backward.h"
 #include "tables/gather.h"
-#include "tables/leap.h"
 #include "tables/rules.h"
-#include "tables/stencil.h"
 
 #include <cuda_runtime_api.h>
 
@@ -33,6 +33,21 @@ cudaError_t osd_enqueue_edits(const osd_edit_row *rows, uint32_t begin, uint32_t
 cudaError_t osd_enqueue_gather(const osd_gather *gather, const osd_transfer *data, osd_queue queue);
 cudaError_t osd_enqueue_stencils(const osd_stencils *stencils, const osd_transfer *data, osd_queue queue);
 cudaError_t osd_enqueue_leap(const osd_leap_step *step, osd_data kind, const osd_transfer *data, osd_queue queue);
+cudaError_t osd_enqueue_limit(const osd_gather *gather, const osd_transfer *data, const osd_tangent_sinks *tangents,
+                              osd_queue queue);
+cudaError_t osd_enqueue_leap_with_tangents(const osd_leap_step *step, const osd_transfer *data,
+                                           const osd_tangent_sinks *tangents, osd_queue queue);
+cudaError_t osd_enqueue_sums(const osd_sparse *sums, bool adds, const osd_transfer *data, osd_queue queue);
+cudaError_t osd_enqueue_partials(const osd_leap_step *step, const osd_transfer *data, osd_queue queue);
+
+typedef struct osd_sample_room {
+    float *weights;      /* osd_sample_room_floats of them */
+    uint32_t *first_bad; /* lowered to the position of any location out of range */
+} osd_sample_room;
+
+size_t osd_sample_room_floats(const osd_pieces *pieces);
+cudaError_t osd_enqueue_samples(const osd_sample_job *job, bool spread, osd_sample_room room, osd_queue queue);
+
 cudaError_t osd_enqueue_indices(const osd_numbering *numbering, const osd_face_run *runs, uint32_t run_count,
                                 uint32_t face_count, uint32_t *out, osd_queue queue);
 

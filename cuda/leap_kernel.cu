@@ -82,19 +82,6 @@ template <uint32_t Columns, bool Stable> class tile_thread {
         }
     }
 
-    // Points go in groups of `leap_points`. One quad of padding after each group keeps phases on different banks.
-    __device__ __forceinline__ uint32_t group_quads() const { return leap_points * values_.quad_count + 1; }
-
-    __device__ __forceinline__ void stage_weights(float4 *weights, uint32_t first, uint32_t count) const {
-        const auto *matrix = reinterpret_cast<const float4 *>(leap_.weights + tile_.matrix);
-        for (uint32_t point = threadIdx.x; point < count; point += leap_threads) {
-            const float4 *from = matrix + leap_.points[tile_.pattern + first + point].row * values_.quad_count;
-            float4 *to = weights + point / leap_points * group_quads() + point % leap_points;
-#pragma unroll 4
-            for (uint32_t i = 0; i < values_.quad_count; ++i) to[i * leap_points] = from[i];
-        }
-    }
-
     // Rows past the tile's last point add up whatever shared memory holds, and are not stored.
     __device__ __forceinline__ void write_group(const float4 *weights, uint32_t first) const {
         float sums[leap_points][Columns] = {};
@@ -120,16 +107,16 @@ template <uint32_t Columns, bool Stable> class tile_thread {
         }
     }
 
-    __device__ __forceinline__ void run_dense(float4 *weights) {
-        const uint32_t most = small_quotient(leap_weight_quads, group_quads()) * leap_points;
-        for (uint32_t done = 0; done < tile_.point_count; done += most) {
+    __device__ __forceinline__ void run_dense(float4 *shared) {
+        const tile_weights<leap_points, 1> weights{shared, values_.quad_count};
+        for (uint32_t done = 0, most = weights.most_points(); done < tile_.point_count; done += most) {
             const uint32_t count = osd_min(most, tile_.point_count - done);
             if (done != 0) __syncthreads();
-            stage_weights(weights, done, count);
+            weights.stage(leap_, tile_, done, count);
             if (done == 0) gather();
             __syncthreads();
             for (uint32_t group = phase_; has_work() && group * leap_points < count; group += phases_)
-                write_group(weights + group * group_quads(), done + group * leap_points);
+                write_group(weights.group(group), done + group * leap_points);
         }
     }
 
@@ -141,8 +128,6 @@ template <uint32_t Columns, bool Stable> class tile_thread {
     uint32_t faces_[Columns] = {};
     float *out_[Columns] = {};
 };
-
-static_assert(leap_weight_quads > leap_points * (OSD_MOST_NEIGHBOURS / 4), "one group of the widest matrix must fit");
 
 template <uint32_t Columns, bool Stable>
 __global__ __launch_bounds__(leap_threads, leap_blocks) void leap_tiles(const __grid_constant__ leap_job job) {

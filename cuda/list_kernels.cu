@@ -1,4 +1,4 @@
-// Kernels that follow plain lists: copies, the stencils before a leap, and the index buffer.
+// Kernels that follow plain lists: copies, limit masks, the stencils before a leap, and the index buffer.
 #include "launch.cuh"
 
 namespace {
@@ -11,6 +11,12 @@ __global__ void gather_rows(const osd_gather gather, const osd_transfer data) {
         data.to[size_t{osd_gather_target(&gather, row)} * data.to_stride + component] =
             data.from[size_t{osd_gather_source(&gather, row)} * data.from_stride + component];
     }
+}
+
+__global__ void limit_rows(const osd_gather gather, const osd_transfer data, const osd_tangent_sinks tangents) {
+    const uint32_t row = blockIdx.x * plain_threads + threadIdx.x;
+    await_earlier_work();
+    if (row < gather.count) osd_limit_point(&gather, row, &data, &tangents);
 }
 
 // One thread a row. The job is small, so its time is the length of the chain of loads; batches shorten that.
@@ -60,6 +66,12 @@ __global__ void face_corners(const osd_numbering numbering, const osd_face_run *
 
 extern "C" cudaError_t osd_enqueue_gather(const osd_gather *gather, const osd_transfer *data, osd_queue queue) {
     return enqueue(gather_rows, osd_divide_up(gather->count, plain_threads), plain_threads, queue, *gather, *data);
+}
+
+extern "C" cudaError_t osd_enqueue_limit(const osd_gather *gather, const osd_transfer *data,
+                                         const osd_tangent_sinks *tangents, osd_queue queue) {
+    return enqueue(limit_rows, osd_divide_up(gather->count, plain_threads), plain_threads, queue, *gather, *data,
+                   *tangents);
 }
 
 extern "C" cudaError_t osd_enqueue_stencils(const osd_stencils *stencils, const osd_transfer *data, osd_queue queue) {

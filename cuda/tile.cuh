@@ -25,6 +25,34 @@ static __device__ __forceinline__ osd_tile load_tile(const osd_leap &leap) {
     return static_cast<const osd_tile *>(__builtin_assume_aligned(leap.tiles, 16))[blockIdx.x];
 }
 
+// Shared memory has a matrix's rows in groups of `Points`, each as [quad][plane][point]. One quad of padding after each
+// group keeps phases on different banks.
+template <uint32_t Points, uint32_t Planes> struct tile_weights {
+    static_assert(leap_weight_quads > Points * Planes * (OSD_MOST_NEIGHBOURS / 4), "a group of any matrix must fit");
+
+    __device__ __forceinline__ uint32_t group_quads() const { return Points * Planes * quad_count + 1; }
+    __device__ __forceinline__ uint32_t most_points() const {
+        return small_quotient(leap_weight_quads, group_quads()) * Points;
+    }
+    __device__ __forceinline__ float4 *group(uint32_t index) const { return shared + index * group_quads(); }
+
+    __device__ __forceinline__ void stage(const osd_leap &leap, const osd_tile &tile, uint32_t first,
+                                          uint32_t count) const {
+        const auto *matrix = reinterpret_cast<const float4 *>(leap.weights + tile.matrix);
+        for (uint32_t i = threadIdx.x; i < count * Planes; i += blockDim.x) {
+            const uint32_t point = i / Planes, plane = i % Planes;
+            const float4 *from =
+                matrix + (plane * leap.matrix_rows + leap.points[tile.pattern + first + point].row) * quad_count;
+            float4 *to = group(point / Points) + plane * Points + point % Points;
+#pragma unroll 4
+            for (uint32_t k = 0; k < quad_count; ++k) to[k * Points * Planes] = from[k];
+        }
+    }
+
+    float4 *const shared;
+    const uint32_t quad_count;
+};
+
 // A thread's view of `Columns` floats of each neighbour, as offsets from the origin in quads of four terms.
 // A regular tile has its 4 x 4 grid twice: as four columns, for lines along x, and then as four rows.
 template <uint32_t Columns> struct tile_values {

@@ -14,5 +14,11 @@ constexpr uint32_t leap_blocks = 4;          // on a processor; 5 spills registe
 constexpr uint32_t leap_batch = 3;           // neighbours that a thread loads together; 2 is the same
 constexpr uint32_t leap_points = 4;          // matrix rows that a thread sums together: 1.30 and 1.49; 8 spills
 constexpr uint32_t leap_weight_quads = 1440; // in shared memory: 274 points of 20 terms fit at once
+constexpr uint32_t normal_threads = 256;
+constexpr uint32_t normal_blocks = 2;
+constexpr uint32_t normal_points = 2;
+constexpr uint32_t sample_threads = 128;
+constexpr uint32_t sample_blocks = 6;
+constexpr uint32_t sample_rounds = 8;
 
 #endif

@@ -5,13 +5,22 @@
 #include <osd/osd.h>
 #include <stdbool.h>
 
-/* A function that the CPU and the CUDA kernels share. A constant one can also choose a template. */
+/* A function that the CPU and the CUDA kernels share. A constant one can also choose a template, and a rare one
+ * is kept out of line. */
 #ifdef __CUDACC__
 #define OSD_RULE static inline __host__ __device__
 #define OSD_CONSTANT_RULE static constexpr __host__ __device__
+#define OSD_RARE_RULE [[maybe_unused]] static __noinline__ __host__ __device__
 #else
 #define OSD_RULE static inline
 #define OSD_CONSTANT_RULE static inline
+#define OSD_RARE_RULE static inline
+#endif
+
+#ifdef __CUDA_ARCH__
+#define OSD_UNROLL _Pragma("unroll")
+#else
+#define OSD_UNROLL
 #endif
 
 #ifdef __GNUC__

@@ -25,6 +25,13 @@ osd_status osd_input_settle(const char *name, const char *role, osd_input *input
     return OSD_OK;
 }
 
+osd_status osd_output_settle(const char *name, osd_output *output, uint32_t count, osd_error *error) {
+    osd_input view = {output->data, output->length, output->stride, output->offset, output->size};
+    OSD_TRY(osd_input_settle(name, "output", &view, count, error));
+    *output = (osd_output){view.length != 0 ? output->data + output->offset : NULL, view.length, view.stride, 0, 0};
+    return OSD_OK;
+}
+
 osd_status osd_transfer_make(const char *name, osd_input from, uint32_t from_count, osd_output to, uint32_t to_count,
                              osd_transfer *out, osd_error *error) {
     *out = (osd_transfer){0};
@@ -32,9 +39,8 @@ osd_status osd_transfer_make(const char *name, osd_input from, uint32_t from_cou
         return OSD_FAIL(error, OSD_ERROR_INPUT, "the %s input has length %u, but its output has %u", name, from.length,
                         to.length);
     if (from.length == 0) return OSD_OK;
-    osd_input written = {to.data, to.length, to.stride, to.offset, to.size};
     OSD_TRY(osd_input_settle(name, "input", &from, from_count, error));
-    OSD_TRY(osd_input_settle(name, "output", &written, to_count, error));
-    *out = (osd_transfer){from.data, to.data + to.offset, from.stride, written.stride, from.length};
+    OSD_TRY(osd_output_settle(name, &to, to_count, error));
+    *out = (osd_transfer){from.data, to.data, from.stride, to.stride, from.length};
     return OSD_OK;
 }

@@ -12,6 +12,6 @@ osd_status cli_info(cli_job *job);
 osd_status cli_tables(cli_job *job);
 
 /* What `subdivide` holds at its peak: the tables or the reference, and the result. */
-uint64_t cli_memory_needed(const osd_forecast *forecast, cli_backend backend);
+uint64_t cli_memory_needed(const cli_job *job, const osd_forecast *forecast, cli_backend backend);
 
 #endif

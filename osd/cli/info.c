@@ -75,14 +75,16 @@ static void report_rules(report *r, const cli_job *job) {
                 boundaries[asked->boundary != OSD_BOUNDARY_DEFAULT ? asked->boundary : job->cage.boundary]);
     report_text(r, "creasing", creasing == OSD_CREASING_CHAIKIN ? "chaikin" : "uniform");
     report_text(r, "triangles", triangles == OSD_TRIANGLES_SMOOTH ? "smooth" : "catmark");
-    report_text(r, "uv_interpolation", uv_modes[job->cage.uv_interpolation]);
+    report_text(r, "uv_interpolation",
+                uv_modes[job->options.uv_interpolation != OSD_UV_DEFAULT ? job->options.uv_interpolation
+                                                                         : job->cage.uv_interpolation]);
 }
 
 static void report_forecast(report *r, const cli_job *job, const osd_forecast *forecast) {
     report_count(r, "level", job->options.tables.level_count);
     report_count(r, "refined_vertices", forecast->vertex_count);
     report_count(r, "refined_faces", forecast->face_count);
-    const uint64_t bytes = forecast->within_limits != 0 ? cli_memory_needed(forecast, CLI_CPU) : 0;
+    const uint64_t bytes = forecast->within_limits != 0 ? cli_memory_needed(job, forecast, CLI_CPU) : 0;
     const bool fits = forecast->within_limits != 0 && bytes <= osd_context_limit_bytes(job->context);
     begin_fact(r, r->json ? "memory_bytes" : "memory");
     if (forecast->within_limits == 0)

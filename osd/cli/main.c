@@ -5,17 +5,18 @@
 #define PROGRAM "osier "
 
 static const cli_command commands[] = {
-    {PROGRAM "subdivide", "IN.obj -o OUT.{obj,ply} [options]",
-     "Subdivide a cage, and write the positions and faces.\n"
+    {PROGRAM "subdivide", "IN -o OUT.{obj,ply,glb} [options]",
+     "Subdivide an OBJ or PLY cage, with its UVs, colours and names.\n"
      "Vertices come in the stable order. Options override the file's tags. The output\n"
      "appears whole or not at all.\n\n"
-     "Example: osier subdivide meshes/pawn.obj --level 4 -o pawn.ply",
-     CLI_OUTPUT | CLI_RULES | CLI_BACKEND | CLI_METHOD | CLI_THREADS | CLI_DEVICE | CLI_MAX_MEMORY, cli_subdivide},
-    {PROGRAM "info", "IN.obj [options]",
+     "Example: osier subdivide meshes/pawn.obj --level 4 --limit --normals -o pawn.glb",
+     CLI_OUTPUT | CLI_RULES | CLI_SHADING | CLI_BACKEND | CLI_METHOD | CLI_THREADS | CLI_DEVICE | CLI_MAX_MEMORY,
+     cli_subdivide},
+    {PROGRAM "info", "IN [options]",
      "Show a cage's counts, valences, creases and defects.\n"
      "It also gives the size at a level, and the memory that subdividing would need.",
-     CLI_RULES | CLI_METHOD | CLI_MAX_MEMORY | CLI_JSON, cli_info},
-    {PROGRAM "tables", "IN.obj [options]",
+     CLI_RULES | CLI_SHADING | CLI_METHOD | CLI_MAX_MEMORY | CLI_JSON, cli_info},
+    {PROGRAM "tables", "IN [options]",
      "Print the level tables and edit lists.\n"
      "These are F_ITa, F_IT, E_IT, E_W, V_ITa, V_IT and V_W for each level up to --level.\n"
      "Indices count from 0, in the evaluation order of --method levels.",

@@ -14,13 +14,18 @@ typedef struct flag_spec {
 } flag_spec;
 
 static const flag_spec specs[] = {
-    {CLI_OUTPUT, "--output", "FILE", "the file to write, .obj or .ply (binary); also -o"},
+    {CLI_OUTPUT, "--output", "FILE", "the file to write, .obj, .ply (binary) or .glb; also -o"},
     {CLI_LEVEL, "--level", "N", "levels of refinement, 0 to 15 (default 2)"},
     {CLI_SCHEME, "--scheme", "catmark|loop|bilinear", "default catmark; loop needs triangles"},
     {CLI_BOUNDARY, "--boundary", "none|edge|corner",
      "drop, crease or also pin boundaries (default: the file's, or edge)"},
     {CLI_CREASING, "--creasing", "uniform|chaikin", "how sharpness decays (default: the file's, or uniform)"},
     {CLI_TRIANGLES, "--triangles", "catmark|smooth", "edge weights beside triangles (default: the file's, or catmark)"},
+    {CLI_LIMIT, "--limit", NULL, "put the vertices on the limit surface"},
+    {CLI_NORMALS, "--normals", NULL, "add the limit surface's normals, split along infinitely sharp creases"},
+    {CLI_UV_INTERPOLATION, "--uv-interpolation", "none|corners-only|corners-plus1|corners-plus2|boundaries|all",
+     "where UVs are linear rather than smooth (default: the file's, or all)"},
+    {CLI_NO_UVS, "--no-uvs", NULL, "leave out the cage's UVs"},
     {CLI_BACKEND, "--backend", "auto|cpu|cuda|reference", "auto takes the GPU only where it pays for its start-up"},
     {CLI_METHOD, "--method", "auto|levels|leap", "level by level, or the last levels in one step (default auto)"},
     {CLI_THREADS, "--threads", "N", "CPU threads (default: one for each processor)"},
@@ -28,6 +33,7 @@ static const flag_spec specs[] = {
     {CLI_MAX_MEMORY, "--max-memory", "SIZE",
      "refuse a job that needs more, such as 500M or 2G (default: the machine's)"},
     {CLI_JSON, "--json", NULL, "print JSON"},
+    {CLI_ANYWHERE, "--anywhere", NULL, "also time values and first derivatives at random locations"},
     {CLI_NO_PEER, "--no-peer", NULL, "leave out OpenSubdiv, whose set-up can take a minute"},
 };
 static const flag_spec *const specs_end = specs + sizeof specs / sizeof *specs;
@@ -77,9 +83,12 @@ static bool parse_size(const char *text, uint64_t *out) {
 }
 
 static bool parse_format(const char *path, osd_format *out) {
+    static const char *const extensions[] = {
+        [OSD_FORMAT_OBJ] = ".obj", [OSD_FORMAT_PLY] = ".ply", [OSD_FORMAT_GLB] = ".glb"};
     const char *dot = strrchr(path, '.');
-    *out = dot != NULL && strcasecmp(dot, ".ply") == 0 ? OSD_FORMAT_PLY : OSD_FORMAT_OBJ;
-    return *out == OSD_FORMAT_PLY || (dot != NULL && strcasecmp(dot, ".obj") == 0);
+    for (*out = OSD_FORMAT_OBJ; dot != NULL && *out <= OSD_FORMAT_GLB; ++*out)
+        if (strcasecmp(dot, extensions[*out]) == 0) return true;
+    return false;
 }
 
 /* NULL on success, or else what the value should have been. */
@@ -92,7 +101,7 @@ static const char *apply(const flag_spec *spec, const char *value, cli_options *
     switch (spec->flag) {
     case CLI_OUTPUT:
         o->output = value;
-        return parse_format(value, &o->format) ? NULL : "a name that ends in .obj or .ply";
+        return parse_format(value, &o->format) ? NULL : "a name that ends in .obj, .ply or .glb";
     case CLI_MAX_MEMORY: return parse_size(value, &o->context.limit_bytes) ? NULL : "a size such as 500M or 2G";
     case CLI_LEVEL: o->tables.level_count = n; break;
     case CLI_SCHEME: o->tables.scheme = (osd_scheme)n; break;
@@ -105,6 +114,12 @@ static const char *apply(const flag_spec *spec, const char *value, cli_options *
     case CLI_DEVICE: o->device = n; break;
     case CLI_JSON: o->json = true; break;
     case CLI_NO_PEER: o->no_peer = true; break;
+    case CLI_LIMIT: o->tables.limit = 1; break;
+    case CLI_NORMALS: o->normals = true; break;
+    case CLI_UV_INTERPOLATION: o->uv_interpolation = (osd_uv_interpolation)(OSD_UV_NONE + n); break;
+    case CLI_NO_UVS: o->no_uvs = true; break;
+    case CLI_ANYWHERE: o->anywhere = true; break;
+    case CLI_SHADING:
     case CLI_RULES: break;
     }
     return NULL;
@@ -141,7 +156,7 @@ static osd_status parse(const cli_command *command, int count, char *const *argu
         else
             return cli_fail(&job->error, OSD_ERROR_INPUT, "one input file is enough; '%s' is a second", arguments[at]);
     }
-    if (options->input == NULL) return cli_fail(&job->error, OSD_ERROR_INPUT, "name the OBJ file to read");
+    if (options->input == NULL) return cli_fail(&job->error, OSD_ERROR_INPUT, "name the OBJ or PLY file to read");
     if ((command->flags & CLI_OUTPUT) != 0 && options->output == NULL)
         return cli_fail(&job->error, OSD_ERROR_INPUT, "name the file to write with -o");
     return OSD_OK;
@@ -149,7 +164,7 @@ static osd_status parse(const cli_command *command, int count, char *const *argu
 
 static osd_status load_and_run(const cli_command *command, cli_job *job) {
     CLI_TRY(osd_context_create(&job->options.context, &job->context, &job->error));
-    CLI_TRY(osd_mesh_read_obj(job->context, job->options.input, &job->mesh, &job->error));
+    CLI_TRY(osd_mesh_read(job->context, job->options.input, &job->mesh, &job->error));
     CLI_TRY(osd_mesh_describe(job->mesh, &job->cage, &job->error));
     CLI_TRY(command->run(job));
     if (fflush(stdout) == 0 && ferror(stdout) == 0) return OSD_OK;

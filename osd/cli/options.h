@@ -23,6 +23,12 @@ typedef enum cli_flag {
     CLI_MAX_MEMORY = 1 << 10,
     CLI_JSON = 1 << 11,
     CLI_NO_PEER = 1 << 12,
+    CLI_LIMIT = 1 << 13,
+    CLI_NORMALS = 1 << 14,
+    CLI_UV_INTERPOLATION = 1 << 15,
+    CLI_NO_UVS = 1 << 16,
+    CLI_ANYWHERE = 1 << 17,
+    CLI_SHADING = CLI_LIMIT | CLI_NORMALS | CLI_UV_INTERPOLATION | CLI_NO_UVS,
     CLI_RULES = CLI_LEVEL | CLI_SCHEME | CLI_BOUNDARY | CLI_CREASING | CLI_TRIANGLES
 } cli_flag;
 
@@ -33,7 +39,8 @@ typedef struct cli_options {
     osd_tables_desc tables;
     cli_backend backend;
     uint32_t device;
-    bool json, no_peer;
+    osd_uv_interpolation uv_interpolation;
+    bool normals, no_uvs, json, no_peer, anywhere;
 } cli_options;
 
 /* What a command works on. */

@@ -1,5 +1,6 @@
 /* Runs a plan on the context's threads. Each point has one writer, so the thread count cannot change a bit. */
 #include "cpu/leap.h"
+#include "cpu/transpose.h"
 
 #include <string.h>
 
@@ -10,12 +11,14 @@ struct osd_evaluator {
     osd_pool pool;
     float *scratch;
     osd_plan plan;
+    osd_back_plan back;
 };
 
 typedef struct step_job {
     const osd_step *step;
     osd_data kind;
     osd_transfer data;
+    osd_tangent_sinks tangents;
     osd_pass pass;
 } step_job;
 
@@ -28,7 +31,9 @@ static void run_pass(void *argument, uint32_t begin, uint32_t end) {
 static void run_gather(void *argument, uint32_t begin, uint32_t end) {
     const step_job *job = argument;
     const osd_gather *gather = &job->step->gather;
-    for (uint32_t i = begin; i < end; ++i)
+    const bool limit = gather->rows != NULL && job->kind == OSD_VERTEX_DATA;
+    for (uint32_t i = begin; limit && i < end; ++i) osd_limit_point(gather, i, &job->data, &job->tangents);
+    for (uint32_t i = begin; !limit && i < end; ++i)
         memcpy(job->data.to + (size_t)osd_gather_target(gather, i) * job->data.to_stride,
                job->data.from + (size_t)osd_gather_source(gather, i) * job->data.from_stride,
                job->data.length * sizeof(float));
@@ -53,7 +58,7 @@ static void run_stencils(void *argument, uint32_t begin, uint32_t end) {
 
 static void run_tiles(void *argument, uint32_t begin, uint32_t end) {
     const step_job *job = argument;
-    osd_cpu_leap(&job->step->leap, begin, end, job->kind, &job->data);
+    osd_cpu_leap(&job->step->leap, begin, end, job->kind, &job->data, &job->tangents);
 }
 
 static void run_step(osd_context *context, step_job *job, const float *edit_values) {
@@ -93,10 +98,20 @@ osd_status osd_evaluator_run(osd_evaluator *evaluator, const osd_frame *frame, o
     OSD_TRY(osd_plan_bind(plan, frame, evaluator->scratch, plan->tables->edit_values, &bound, error));
     for (osd_data kind = OSD_VERTEX_DATA; kind < OSD_DATA_KINDS; ++kind)
         for (uint32_t i = 0; bound.ends[kind].length != 0 && i < plan->step_count; ++i) {
-            step_job job = {
-                .step = &plan->steps[i], .kind = kind, .data = osd_step_transfer(&plan->steps[i], &bound, kind)};
+            step_job job = {.step = &plan->steps[i],
+                            .kind = kind,
+                            .data = osd_step_transfer(&plan->steps[i], &bound, kind),
+                            .tangents = osd_step_tangents(&plan->steps[i], &bound, kind)};
             run_step(evaluator->pool.context, &job, bound.edit_values);
         }
+    return OSD_OK;
+}
+
+osd_status osd_evaluator_transpose(osd_evaluator *evaluator, const osd_gradient *gradient, osd_error *error) {
+    OSD_REQUIRE(evaluator, error);
+    osd_bound_gradient bound;
+    OSD_TRY(osd_back_plan_bind(&evaluator->plan, gradient, evaluator->scratch, &bound, error));
+    if (bound.ends.length != 0) osd_cpu_transpose(evaluator->pool.context, &evaluator->plan, &evaluator->back, &bound);
     return OSD_OK;
 }
 
@@ -109,6 +124,8 @@ osd_status osd_evaluator_create(const osd_tables *tables, const osd_evaluator_de
     osd_evaluator *evaluator = OSD_NEW(&pool, osd_evaluator, 1);
     if (evaluator == NULL) return OSD_NO_MEMORY(error);
     osd_status status = osd_plan_make(tables, desc, &pool, &evaluator->plan, error);
+    if (status == OSD_OK && !osd_back_plan_make(&evaluator->plan, &pool, &evaluator->back))
+        status = OSD_NO_MEMORY(error);
     if (status == OSD_OK) {
         evaluator->scratch = OSD_NEW(&pool, float, osd_plan_scratch_floats(&evaluator->plan));
         if (evaluator->scratch == NULL) status = OSD_NO_MEMORY(error);

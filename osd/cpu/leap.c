@@ -10,6 +10,7 @@ typedef struct span {
     const osd_leap_step *step;
     osd_tile tile;
     osd_transfer data;
+    const osd_tangent_sinks *tangents; /* NULL when none are wanted; otherwise a span is a whole row */
     uint32_t first_column, count;
     uint32_t pitch; /* `count` rounded up to whole lanes */
     bool direct;    /* rows are contiguous in the output, with no lanes to spare */
@@ -42,16 +43,14 @@ static float *row_start(const span *s, uint32_t point) {
     return s->data.to + ((size_t)s->tile.first_point + (size_t)point * s->tile.face_count) * s->data.to_stride;
 }
 
+static uint32_t vertex_of(const span *s, uint32_t face, uint32_t point) {
+    return osd_tile_vertex(s->step, &s->tile, s->targets[face], face, point);
+}
+
 static void scatter(const span *s, uint32_t point, const float *values) {
-    const osd_numbering *stable = &s->step->stable;
-    float *row = row_start(s, point);
     for (uint32_t column = 0; column < s->count;) {
         const uint32_t face = s->faces[column];
-        float *out = row + (size_t)face * s->data.to_stride;
-        if (stable->maps != NULL) {
-            const osd_tile_point at = s->step->leap.points[s->tile.pattern + point];
-            out = s->data.to + (size_t)osd_target_point(stable, s->targets[face], at) * s->data.to_stride;
-        }
+        float *out = s->data.to + (size_t)vertex_of(s, face, point) * s->data.to_stride;
         for (; column < s->count && s->faces[column] == face; ++column) out[s->components[column]] = values[column];
     }
 }
@@ -77,34 +76,69 @@ OSD_INLINE void write_point(const span *s, uint32_t point, const float *weights,
     if (!s->direct) scatter(s, point, staged);
 }
 
+typedef struct slope {
+    const float *weights, *values;
+} slope;
+
+/* The slopes are along `line`, and to its left. */
+static void write_tangents(const span *s, uint32_t point, uint32_t terms, slope along, slope left, osd_line line) {
+    static const float zeros[MOST_COLUMNS];
+    float du[MOST_COLUMNS], dv[MOST_COLUMNS];
+    combine(along.weights, terms, along.values, s->pitch, zeros, du);
+    combine(left.weights, terms, left.values, s->pitch, zeros, dv);
+    for (size_t face = 0; face < s->tile.face_count; ++face) {
+        const osd_turn turn = osd_line_turn(line, s->step->leap.turns[s->tile.first_slot + face]);
+        for (size_t i = 3 * face; i < 3 * face + 3 && i < s->pitch; ++i) osd_turn_tangents(turn, &du[i], &dv[i]);
+        osd_store_tangents(s->tangents, vertex_of(s, (uint32_t)face, point), du + 3 * face, dv + 3 * face);
+    }
+}
+
 static void write_dense(const span *s) {
     const osd_leap *leap = &s->step->leap;
     const uint32_t terms = osd_term_count(s->tile.neighbour_count);
+    const size_t plane = (size_t)leap->matrix_rows * terms;
     for (uint32_t point = 0; point < s->tile.point_count; ++point) {
-        const size_t row = leap->points[s->tile.pattern + point].row;
-        write_point(s, point, leap->weights + s->tile.matrix + row * terms, terms, s->offsets);
+        const float *weights =
+            leap->weights + s->tile.matrix + (size_t)leap->points[s->tile.pattern + point].row * terms;
+        write_point(s, point, weights, terms, s->offsets);
+        if (s->tangents != NULL)
+            write_tangents(s, point, terms, (slope){weights + plane, s->offsets},
+                           (slope){weights + 2 * plane, s->offsets}, (osd_line){0});
+    }
+}
+
+/* The four control values of a line, under one row of weights across it. */
+static void make_controls(const span *s, osd_line line, const float *weights, float scale, float *controls) {
+    const float w[4] = {scale * weights[0], scale * weights[1], scale * weights[2], scale * weights[3]};
+    const ptrdiff_t along = (line.along_y ? 4 : 1) * (ptrdiff_t)s->pitch;
+    const ptrdiff_t across = (line.along_y ? 1 : 4) * (ptrdiff_t)s->pitch;
+    for (int32_t a = 0; a < 4; ++a) {
+        const float *restrict v = s->offsets + (line.reversed ? 3 - a : a) * along;
+        float *restrict out = controls + a * (ptrdiff_t)s->pitch;
+        for (ptrdiff_t i = 0; i < s->pitch; ++i)
+            out[i] = (w[0] * v[i] + w[1] * v[across + i]) + (w[2] * v[2 * across + i] + w[3] * v[3 * across + i]);
     }
 }
 
 static void write_regular(const span *s) {
     const osd_leap *leap = &s->step->leap;
     const uint32_t side = 1u << leap->depth;
-    float controls[4 * MOST_COLUMNS];
+    float controls[4 * MOST_COLUMNS], limits[4 * MOST_COLUMNS], slopes[4 * MOST_COLUMNS];
     for (uint32_t index = 0; index < osd_line_count(side); ++index) {
         const osd_line line = osd_line_of(index, side, s->tile.owned);
         if (!line.has_corner && !line.has_inside) continue;
-        const float *w = leap->line[line.height];
-        const ptrdiff_t along = (line.along_y ? 4 : 1) * (ptrdiff_t)s->pitch;
-        const ptrdiff_t across = (line.along_y ? 1 : 4) * (ptrdiff_t)s->pitch;
-        for (int32_t a = 0; a < 4; ++a) {
-            const float *restrict v = s->offsets + (line.reversed ? 3 - a : a) * along;
-            float *restrict out = controls + a * (ptrdiff_t)s->pitch;
-            for (ptrdiff_t i = 0; i < s->pitch; ++i)
-                out[i] = (w[0] * v[i] + w[1] * v[across + i]) + (w[2] * v[2 * across + i] + w[3] * v[3 * across + i]);
+        make_controls(s, line, leap->line[line.height], 1, controls);
+        if (s->tangents != NULL) {
+            make_controls(s, line, leap->limit_line[line.height], 1, limits);
+            make_controls(s, line, leap->slope_line[line.height], osd_line_left(line), slopes);
         }
         uint32_t point = line.first_point;
-        for (uint32_t x = line.has_corner ? 0 : 1; x < (line.has_inside ? side : 1); ++x)
-            write_point(s, point++, leap->line[x], 4, controls);
+        for (uint32_t x = line.has_corner ? 0 : 1; x < (line.has_inside ? side : 1); ++x, ++point) {
+            write_point(s, point, leap->line[x], 4, controls);
+            if (s->tangents != NULL)
+                write_tangents(s, point, 4, (slope){leap->slope_line[x], limits}, (slope){leap->limit_line[x], slopes},
+                               line);
+        }
     }
 }
 
@@ -127,8 +161,10 @@ static void run_tile(span *s) {
 }
 
 void osd_cpu_leap(const osd_leap_step *step, uint32_t first_tile, uint32_t end_tile, osd_data kind,
-                  const osd_transfer *data) {
+                  const osd_transfer *data, const osd_tangent_sinks *tangents) {
     span s;
+    memset(s.targets, 0, sizeof s.targets);
+    s.tangents = osd_wants_tangents(tangents) ? tangents : NULL;
     s.step = step;
     s.data = *data;
     for (const osd_tile *tile = step->leap.tiles + first_tile; tile < step->leap.tiles + end_tile; ++tile) {

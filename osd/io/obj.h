@@ -23,7 +23,7 @@ typedef struct osd_obj {
     osd_error *error;
     uint32_t line; /* where the present statement starts */
 
-    osd_float_list positions, uvs;
+    osd_float_list positions, colours, uvs;
     osd_index_list face_sizes, face_vertices, face_uvs; /* a corner with no UV has OSD_NONE */
     osd_label_track labels[OSD_LABEL_KINDS];
     osd_name_list libraries;

@@ -1,6 +1,5 @@
 /* Reads an OBJ file's geometry and names. Statements that do not shape a polygon mesh are skipped. */
 #include "io/decimal.h"
-#include "io/file.h"
 #include "io/obj.h"
 
 osd_status osd_obj_float(const osd_obj *obj, osd_word word, float *out) {
@@ -26,6 +25,32 @@ static osd_status read_coordinates(osd_obj *obj, osd_float_list *list, uint32_t 
             return OSD_OBJ_FAIL(obj, "%u coordinates are too few; it needs %u", i, least);
         OSD_OBJ_PUSH(obj, *list, value);
     }
+    return OSD_OK;
+}
+
+/* Three more numbers after a position are its colour, and so are the first three of four: with alpha. */
+static osd_status read_vertex(osd_obj *obj) {
+    OSD_TRY(read_coordinates(obj, &obj->positions, 3, 3));
+    float colour[3];
+    osd_word word;
+    for (uint32_t i = 0; i < 3; ++i)
+        if (!osd_text_word(&obj->text, &word) || !osd_parse_float(word.begin, word.end, &colour[i])) return OSD_OK;
+    while (obj->colours.count + 3 < obj->positions.count) OSD_OBJ_PUSH(obj, obj->colours, NAN);
+    for (uint32_t i = 0; i < 3; ++i) OSD_OBJ_PUSH(obj, obj->colours, colour[i]);
+    return OSD_OK;
+}
+
+/* Colours that are all whole numbers, some above 1, run to 255. A vertex without one is white. */
+static osd_status settle_colours(osd_obj *obj) {
+    bool whole = true, large = false;
+    while (obj->colours.count != 0 && obj->colours.count < obj->positions.count) OSD_OBJ_PUSH(obj, obj->colours, NAN);
+    float *colours = obj->colours.items;
+    for (uint32_t i = 0; i < obj->colours.count; ++i) {
+        whole = whole && (isnan(colours[i]) || colours[i] == floorf(colours[i]));
+        large = large || colours[i] > 1;
+    }
+    for (uint32_t i = 0; i < obj->colours.count; ++i)
+        colours[i] = isnan(colours[i]) ? 1 : colours[i] / (whole && large ? 255.0f : 1);
     return OSD_OK;
 }
 
@@ -82,7 +107,7 @@ static osd_status read_statement(osd_obj *obj) {
     osd_word keyword;
     if (!osd_text_word(&obj->text, &keyword)) return OSD_OK;
     obj->line = obj->text.line;
-    if (osd_word_is(keyword, "v")) return read_coordinates(obj, &obj->positions, 3, 3);
+    if (osd_word_is(keyword, "v")) return read_vertex(obj);
     if (osd_word_is(keyword, "vt")) return read_coordinates(obj, &obj->uvs, 1, 2);
     if (osd_word_is(keyword, "f") || osd_word_is(keyword, "fo")) return read_face(obj);
     if (osd_word_is(keyword, "t")) return osd_obj_tag(obj);
@@ -126,10 +151,12 @@ static osd_status read_obj(osd_obj *obj, const char *name, const char *bytes, si
     } while (osd_text_next_statement(&obj->text));
     bool has_uvs = false;
     OSD_TRY(check_corners(obj, &has_uvs));
+    OSD_TRY(settle_colours(obj));
     if (obj->propagate_corners && obj->uv_interpolation == OSD_UV_CORNERS_PLUS1)
         obj->uv_interpolation = OSD_UV_CORNERS_PLUS2;
     const osd_mesh_desc desc = {.vertex_count = obj->positions.count / 3,
                                 .positions = obj->positions.items,
+                                .colours = obj->colours.items,
                                 .face_count = obj->face_sizes.count,
                                 .face_sizes = obj->face_sizes.items,
                                 .face_vertices = obj->face_vertices.items,
@@ -172,19 +199,5 @@ osd_status osd_mesh_parse_obj(osd_context *context, const char *name, const char
     osd_obj obj = {.pool = {.context = context}, .error = error};
     const osd_status status = read_obj(&obj, name, text, size, out);
     osd_pool_free(obj.pool);
-    return status;
-}
-
-osd_status osd_mesh_read_obj(osd_context *context, const char *path, osd_mesh **out, osd_error *error) {
-    OSD_REQUIRE(out, error);
-    *out = NULL;
-    OSD_REQUIRE(context, error);
-    OSD_REQUIRE(path, error);
-    osd_pool pool = {.context = context};
-    const char *bytes = NULL;
-    size_t size = 0;
-    osd_status status = osd_file_read(path, &pool, &bytes, &size, error);
-    if (status == OSD_OK) status = osd_mesh_parse_obj(context, path, bytes, size, out, error);
-    osd_pool_free(pool);
     return status;
 }

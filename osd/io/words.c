@@ -101,3 +101,16 @@ osd_status osd_text_open(const char *name, const char *bytes, size_t size, osd_p
     for (out->end = zero; out->at < zero;) skip_line(out);
     return OSD_FAIL_AT(error, OSD_ERROR_INPUT, name, out->line, "a zero byte: this is not OBJ text, or it is damaged");
 }
+
+bool osd_word_is_not_finite(osd_word word) {
+    static const char *const spellings[] = {"nan", "NaN", "NAN", "inf", "Inf", "INF"};
+    const char *at = word.begin + (osd_word_size(word) != 0 && (*word.begin == '-' || *word.begin == '+'));
+    for (size_t i = 0; i < OSD_COUNT_OF(spellings) && word.end - at >= 3; ++i)
+        if (memcmp(at, spellings[i], 3) == 0) return true;
+    bool has_exponent = false;
+    for (const char *c = at; c < word.end; ++c) {
+        if (strchr("0123456789.eE+", *c) == NULL) return false;
+        has_exponent = has_exponent || ((*c == 'e' || *c == 'E') && c != at && c + 1 != word.end);
+    }
+    return has_exponent;
+}

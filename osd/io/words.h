@@ -38,6 +38,9 @@ static inline bool osd_word_is(osd_word word, const char *text) {
     return osd_word_equals(word, (osd_word){text, text + strlen(text)});
 }
 
+/* "nan", "-inf", "1e999" and their like. */
+bool osd_word_is_not_finite(osd_word word);
+
 /* Arguments for "%.*s" that keep a message short. */
 #define OSD_SHOW(word) (int)(osd_word_size(word) < 40 ? osd_word_size(word) : 40), (word).begin
 

@@ -5,9 +5,19 @@
 #include <stdlib.h>
 
 static bool shows(const osd_request *request, const osd_edit *edit) {
-    if (edit->target == OSD_EDIT_VERTEX_VALUE) return edit->level <= request->level_count;
-    return edit->target != OSD_EDIT_FACE_HOLE && edit->level < request->level_count &&
+    if (edit->target == OSD_EDIT_VERTEX_VALUE)
+        return edit->level <= request->level_count && request->channel.face_values == NULL;
+    return edit->target != OSD_EDIT_FACE_HOLE && edit->level < request->level_count + request->whole_last_level &&
            request->rules.scheme != OSD_SCHEME_BILINEAR;
+}
+
+bool osd_edits_sharpen(const osd_request *request, uint32_t level) {
+    const osd_mesh_desc *mesh = &request->mesh->desc;
+    for (uint32_t i = 0; i < mesh->edit_count; ++i) {
+        const osd_edit *edit = &mesh->edits[i];
+        if (edit->level == level && edit->target != OSD_EDIT_VERTEX_VALUE && shows(request, edit)) return true;
+    }
+    return false;
 }
 
 uint32_t osd_edits_depth(const osd_request *request) {

@@ -12,4 +12,7 @@ uint32_t osd_edits_depth(const osd_request *request);
 bool osd_edits_apply(const osd_request *request, uint32_t level, osd_topology *topology, osd_pool *pool,
                      osd_level_tables *tables);
 
+/* Whether a sharpness edit shows at a level. */
+bool osd_edits_sharpen(const osd_request *request, uint32_t level);
+
 #endif

@@ -8,6 +8,7 @@
 #define OSD_TABLES_LEAP_H
 
 #include "tables/grid.h"
+#include "tables/normal.h"
 
 enum {
     OSD_LEAP_DEPTH = 4, /* at most */
@@ -45,12 +46,15 @@ typedef struct osd_leap {
     const float *weights;
     const osd_tile_point *points;
     const uint32_t *slots; /* 4 * face + the corner at which the tile's grid starts */
+    const osd_turn *turns; /* with tangents: for each slot, from the tile's axes to those of its location */
     uint64_t neighbour_count;
     uint32_t tile_count, weight_count, point_count, slot_count;
     uint32_t depth, face_size;
+    uint32_t matrix_rows;   /* with tangents, two more matrices follow each: the derivatives along x and y */
     uint32_t linear_matrix; /* for varying data, over a face's corners */
     uint8_t cells[16];      /* the place of each neighbour of a regular face in its 4 x 4 grid */
     float line[OSD_LEAP_SIDE + 1][4];
+    float limit_line[OSD_LEAP_SIDE + 1][4], slope_line[OSD_LEAP_SIDE + 1][4]; /* the B-spline, and its derivative */
 } osd_leap;
 
 typedef struct osd_leap_step {
@@ -93,6 +97,16 @@ OSD_RULE osd_line osd_line_of(uint32_t index, uint32_t side, uint32_t owned) {
     return line;
 }
 
+/* A line's own axes run along it and to its left. This is the sign of the second, against the grid's. */
+OSD_RULE float osd_line_left(osd_line line) { return line.along_y != line.reversed ? -1.0f : 1.0f; }
+
+/* Makes a turn from the grid's axes into one from a line's. */
+OSD_RULE osd_turn osd_line_turn(osd_line line, osd_turn turn) {
+    const float sign = line.reversed ? -1.0f : 1.0f;
+    const osd_turn along_x = {sign * turn.cosine, sign * turn.sine}, along_y = {sign * turn.sine, -sign * turn.cosine};
+    return line.along_y ? along_y : along_x;
+}
+
 /* Finds the stable numbers of the points of one face in a tile. */
 typedef struct osd_target {
     const osd_face_map *map;
@@ -110,6 +124,13 @@ OSD_RULE osd_target osd_target_of(const osd_leap *leap, const osd_numbering *sta
 OSD_RULE uint32_t osd_target_point(const osd_numbering *stable, osd_target target, osd_tile_point point) {
     const osd_point at = {point.x, point.y};
     return osd_map_point(target.map, stable->face_size, 1u << stable->depth, osd_place(target.placement, at));
+}
+
+/* The number of a tile's point over one of its faces. `target` is that face's, if the order is the stable one. */
+OSD_RULE uint32_t osd_tile_vertex(const osd_leap_step *step, const osd_tile *tile, osd_target target, uint32_t face,
+                                  uint32_t point) {
+    if (step->stable.maps == NULL) return tile->first_point + point * tile->face_count + face;
+    return osd_target_point(&step->stable, target, step->leap.points[tile->pattern + point]);
 }
 
 #endif

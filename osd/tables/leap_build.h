@@ -3,9 +3,9 @@
 #define OSD_TABLES_LEAP_BUILD_H
 
 #include "base/interner.h"
-#include "tables/gather.h"
 #include "tables/leap.h"
 #include "tables/level.h"
+#include "tables/limit.h"
 #include "topology/patch.h"
 
 /* Faces whose patches have the same key. */
@@ -19,6 +19,7 @@ typedef struct osd_kinds {
     osd_pool pool; /* holds all of this */
     const osd_topology *level;
     osd_rules rules;
+    osd_limit_options limit;
     uint32_t depth;
     osd_cutter cutter;
     osd_interner keys;
@@ -34,8 +35,8 @@ typedef struct osd_kinds {
 } osd_kinds;
 
 /* `level` is settled and has faces of the scheme's size. Free `out->pool` whether or not this succeeds. */
-bool osd_kinds_find(const osd_topology *level, const osd_rules *rules, uint32_t depth, osd_context *context,
-                    osd_kinds *out);
+bool osd_kinds_find(const osd_topology *level, const osd_rules *rules, osd_limit_options limit, uint32_t depth,
+                    osd_context *context, osd_kinds *out);
 
 /* The rows of a matrix: every point of the closed face. */
 static inline uint32_t osd_matrix_row(uint32_t face_size, uint32_t side, uint32_t x, uint32_t y) {
@@ -46,11 +47,23 @@ static inline uint32_t osd_matrix_rows(uint32_t face_size, uint32_t side) {
     return osd_matrix_row(face_size, side, 0, side + 1);
 }
 
-/* Makes the tables that refine a patch `depth` times, and gives the last level's corners. */
-bool osd_patch_refine(const uint32_t *key, const osd_rules *rules, uint32_t depth, osd_pool *pool,
-                      osd_level_tables *levels, const uint32_t **corners);
-/* For each matrix row, the last level's vertex over one core face of a patch. */
-void osd_patch_points(const uint32_t *corners, uint32_t face, uint32_t face_size, uint32_t depth, uint32_t *out);
+typedef struct osd_refined_patch {
+    osd_descent descent; /* at the last level, whose edges are there only for a limit; free its pool */
+    osd_limiter limiter; /* likewise */
+    bool has_limit;
+} osd_refined_patch;
+
+/* Makes the tables that refine a patch to the kinds' depth. */
+bool osd_patch_refine(const uint32_t *key, const osd_kinds *kinds, osd_pool *pool, osd_level_tables *levels,
+                      osd_refined_patch *out);
+
+typedef struct osd_grid_corners { /* for each matrix row, a corner of the last level there, over one core face */
+    uint32_t corners[(OSD_LEAP_SIDE + 1) * (OSD_LEAP_SIDE + 1)];
+    float scales[(OSD_LEAP_SIDE + 1) * (OSD_LEAP_SIDE + 1)]; /* from that corner's face's axes to the core face's */
+} osd_grid_corners;
+
+/* For core face 0. Each later face adds its descendants' corners to the numbers. */
+void osd_grid_corners_find(uint32_t face_size, uint32_t depth, osd_grid_corners *out);
 
 /* Sets each kind's `matrix`, and the leap's weights. */
 bool osd_matrices_build(osd_kinds *kinds, osd_pool *pool, osd_leap *leap);
@@ -60,15 +73,18 @@ typedef struct osd_detour {
     osd_gather in, out;
     osd_level_tables levels[OSD_LEAP_DEPTH];
     const uint32_t *stable_targets; /* in place of those of `out` */
+    const osd_tile *tiles;          /* laid out like the leap's; their faces fill its last slots */
+    uint32_t tile_count;
 } osd_detour;
 
-/* Lays out the evaluation order from 0 and returns in `point_count` where it ends; vertices in no face are left. */
-bool osd_tiles_build(osd_kinds *kinds, const osd_numbering *stable, osd_pool *pool, osd_leap *leap, osd_detour *detour,
+/* Lays out the evaluation order from 0 and returns in `point_count` where it ends; vertices in no face are left.
+ * `output` is the kinds' level, or the same cut open. */
+bool osd_tiles_build(osd_kinds *kinds, const osd_topology *output, osd_pool *pool, osd_leap *leap, osd_detour *detour,
                      osd_numbering *numbering, uint32_t *point_count);
 
-/* `tiles` are laid out like the leap's, and their faces fill the slots from the first tile's to the last. */
-bool osd_detour_build(osd_kinds *kinds, const osd_leap *leap, const osd_tile *tiles, uint32_t tile_count,
-                      const osd_numbering *stable, osd_pool *pool, osd_detour *out);
+/* Makes the rest of a detour that has tiles. */
+bool osd_detour_build(osd_kinds *kinds, const osd_leap *leap, const osd_numbering *stable, osd_pool *pool,
+                      osd_detour *out);
 
 uint64_t osd_leap_bytes(const osd_leap *leap, const osd_detour *detour);
 

@@ -8,35 +8,66 @@ static bool cut_detour(osd_kinds *kinds, const uint32_t *slots, uint32_t count) 
     return osd_cutter_cut(&kinds->cutter, starts, count);
 }
 
-bool osd_detour_build(osd_kinds *kinds, const osd_leap *leap, const osd_tile *tiles, uint32_t tile_count,
-                      const osd_numbering *stable, osd_pool *pool, osd_detour *out) {
-    const osd_tile *last = &tiles[tile_count - 1];
-    const uint32_t first_slot = tiles[0].first_slot, first_point = tiles[0].first_point;
-    const uint32_t point_count = last->first_point + (uint32_t)last->point_count * last->face_count - first_point;
+typedef struct exits {
+    const osd_leap *leap;
+    const osd_numbering *stable;
+    osd_refined_patch patch;
+    osd_grid_corners grid;
+    uint32_t *sources, *stable_targets;
+    osd_limit_rows limit;
+} exits;
+
+/* `core` is the number of the tile's first face in the patch. */
+static bool add_tile(exits *e, const osd_tile *tile, uint32_t core, uint32_t *at, osd_pool *pool) {
+    const osd_leap *leap = e->leap;
+    for (uint32_t i = 0; i < tile->point_count; ++i)
+        for (uint32_t face = 0; face < tile->face_count; ++face, ++*at) {
+            const osd_tile_point point = leap->points[tile->pattern + i];
+            const uint32_t corner = e->grid.corners[point.row] + ((core + face) * leap->face_size << 2 * leap->depth);
+            const uint32_t slot = tile->first_slot + face;
+            e->sources[*at] = e->patch.descent.topology.corner_vertices[corner];
+            e->stable_targets[*at] = osd_target_point(e->stable, osd_target_of(leap, e->stable, slot), point);
+            if (!e->patch.has_limit) continue;
+            const osd_turn turn = leap->turns != NULL ? leap->turns[slot] : (osd_turn){0};
+            const float scale = e->grid.scales[point.row];
+            if (!osd_limiter_run(&e->patch.limiter, corner, (osd_turn){scale * turn.cosine, scale * turn.sine}) ||
+                !osd_limit_rows_add(&e->limit, &e->patch.limiter, pool))
+                return false;
+        }
+    return true;
+}
+
+static bool list_exits(exits *e, osd_pool *pool, osd_detour *out) {
+    const osd_tile *first = out->tiles, *last = &out->tiles[out->tile_count - 1];
+    const uint32_t count = last->first_point + (uint32_t)last->point_count * last->face_count - first->first_point;
+    e->sources = OSD_NEW(pool, uint32_t, count);
+    e->stable_targets = OSD_NEW(pool, uint32_t, count);
+    e->limit.rows = OSD_NEW(pool, osd_limit_row, e->patch.has_limit ? (uint64_t)count + 1 : 0);
+    if (e->sources == NULL || e->stable_targets == NULL || e->limit.rows == NULL) return false;
+    osd_grid_corners_find(e->leap->face_size, e->leap->depth, &e->grid);
+    uint32_t at = 0;
+    for (const osd_tile *tile = first; tile <= last; ++tile)
+        if (!add_tile(e, tile, tile->first_slot - first->first_slot, &at, pool)) return false;
+    out->out = (osd_gather){.sources = e->sources, .count = count, .first_target = first->first_point};
+    out->stable_targets = e->stable_targets;
+    if (e->patch.has_limit)
+        osd_limit_rows_finish(&e->limit, &out->out);
+    else
+        osd_pool_give_back(pool, e->patch.descent.topology.corner_vertices);
+    return true;
+}
+
+bool osd_detour_build(osd_kinds *kinds, const osd_leap *leap, const osd_numbering *stable, osd_pool *pool,
+                      osd_detour *out) {
     const osd_cutter *cutter = &kinds->cutter;
-    const uint32_t *corners = NULL;
-    if (!cut_detour(kinds, leap->slots + first_slot, leap->slot_count - first_slot) ||
-        !osd_patch_refine(cutter->key.items, &kinds->rules, leap->depth, pool, out->levels, &corners))
-        return false;
+    const uint32_t first_slot = out->tiles[0].first_slot;
+    if (!cut_detour(kinds, leap->slots + first_slot, leap->slot_count - first_slot)) return false;
     out->in = (osd_gather){.sources = OSD_COPY(pool, uint32_t, cutter->vertices.items, cutter->vertices.count),
                            .count = cutter->vertices.count};
-    uint32_t *sources = OSD_NEW(pool, uint32_t, point_count), *stable_targets = OSD_NEW(pool, uint32_t, point_count);
-    if (out->in.sources == NULL || sources == NULL || stable_targets == NULL) return false;
-
-    uint32_t grid[(OSD_LEAP_SIDE + 1) * (OSD_LEAP_SIDE + 1)];
-    for (const osd_tile *tile = tiles; tile <= last; ++tile)
-        for (uint32_t face = 0; face < tile->face_count; ++face) {
-            const osd_target target = osd_target_of(leap, stable, tile->first_slot + face);
-            osd_patch_points(corners, tile->first_slot + face - first_slot, leap->face_size, leap->depth, grid);
-            for (uint32_t i = 0; i < tile->point_count; ++i) {
-                const osd_tile_point point = leap->points[tile->pattern + i];
-                const uint32_t at = tile->first_point - first_point + i * tile->face_count + face;
-                sources[at] = grid[point.row];
-                stable_targets[at] = osd_target_point(stable, target, point);
-            }
-        }
-    osd_pool_give_back(pool, corners);
-    out->out = (osd_gather){.sources = sources, .count = point_count, .first_target = first_point};
-    out->stable_targets = stable_targets;
-    return true;
+    exits e = {.leap = leap, .stable = stable};
+    const bool done = out->in.sources != NULL &&
+                      osd_patch_refine(cutter->key.items, kinds, pool, out->levels, &e.patch) &&
+                      list_exits(&e, pool, out);
+    osd_pool_free(e.patch.descent.pool);
+    return done;
 }

@@ -15,39 +15,6 @@ static uint32_t starting_corner(const osd_topology *t, uint32_t face) {
     return corner;
 }
 
-static uint32_t intern_patch(osd_kinds *kinds, const osd_cutter *cutter) {
-    return osd_intern(&kinds->keys, &kinds->pool, cutter->key.items, cutter->key.count * (uint32_t)sizeof(uint32_t));
-}
-
-/* Cuts the middle face out of a 3 x 3 grid, which gives key 0 to the regular patch and shows where its neighbours lie.
- */
-static bool intern_regular_patch(osd_kinds *kinds) {
-    uint32_t vertices[36], edges[36];
-    float smooth[32] = {0};
-    for (uint32_t corner = 0; corner < 36; ++corner) {
-        const uint32_t cell = corner / 12 * 4 + corner / 4 % 3;
-        vertices[corner] = cell + (const uint32_t[]){0, 1, 5, 4}[corner % 4];
-        edges[corner] = 2 * cell + (const uint32_t[]){0, 3, 8, 1}[corner % 4];
-    }
-    osd_topology grid = {.vertex_count = 16,
-                         .edge_count = 32,
-                         .face_count = 9,
-                         .corner_count = 36,
-                         .face_size = 4,
-                         .corner_vertices = vertices,
-                         .corner_edges = edges,
-                         .edge_sharpness = smooth,
-                         .vertex_sharpness = smooth};
-    osd_cutter cutter;
-    const uint32_t middle = 16;
-    if (!osd_topology_link(&grid, &kinds->pool) ||
-        !osd_cutter_init(&cutter, &grid, &(osd_rules){.scheme = OSD_SCHEME_CATMARK}, 0, &kinds->pool) ||
-        !osd_cutter_cut(&cutter, &middle, 1))
-        return false;
-    for (uint32_t i = 0; i < 16; ++i) kinds->cells[i] = (uint8_t)cutter.vertices.items[i];
-    return intern_patch(kinds, &cutter) == 0;
-}
-
 static bool repeats_a_vertex(const osd_topology *t, uint32_t face) {
     const uint32_t *v = t->corner_vertices + (size_t)face * t->face_size;
     return v[0] == v[1] || v[0] == v[2] || v[1] == v[2] ||
@@ -74,7 +41,7 @@ static bool cut_faces(osd_kinds *kinds) {
         if (osd_cutter_reach(cutter, face) > OSD_MOST_NEIGHBOURS || repeats_a_vertex(t, face)) continue;
         if (!osd_cutter_cut(cutter, &kinds->face_starts[face], 1)) return false;
         if (cutter->vertices.count > OSD_MOST_NEIGHBOURS) continue;
-        kinds->face_kinds[face] = intern_patch(kinds, cutter);
+        kinds->face_kinds[face] = osd_cutter_intern(cutter, &kinds->keys, &kinds->pool);
         if (kinds->face_kinds[face] == OSD_NONE) return false;
         for (uint32_t i = 0; i < cutter->vertices.count; ++i) kinds->neighbours[used++] = cutter->vertices.items[i];
     }
@@ -118,13 +85,13 @@ static bool rank_kinds(osd_kinds *kinds) {
     return true;
 }
 
-bool osd_kinds_find(const osd_topology *level, const osd_rules *rules, uint32_t depth, osd_context *context,
-                    osd_kinds *out) {
-    *out = (osd_kinds){.pool = {.context = context}, .level = level, .rules = *rules, .depth = depth};
+bool osd_kinds_find(const osd_topology *level, const osd_rules *rules, osd_limit_options limit, uint32_t depth,
+                    osd_context *context, osd_kinds *out) {
+    *out = (osd_kinds){.pool = {.context = context}, .level = level, .rules = *rules, .limit = limit, .depth = depth};
     out->face_kinds = OSD_NEW(&out->pool, uint32_t, level->face_count);
     out->face_starts = OSD_NEW(&out->pool, uint32_t, level->face_count);
     out->first_neighbours = OSD_NEW(&out->pool, uint64_t, (uint64_t)level->face_count + 1);
     return out->face_kinds != NULL && out->face_starts != NULL && out->first_neighbours != NULL &&
-           osd_cutter_init(&out->cutter, level, rules, depth, &out->pool) && intern_regular_patch(out) &&
-           cut_faces(out) && rank_kinds(out);
+           osd_cutter_init(&out->cutter, level, rules, depth, limit.position || limit.tangents, &out->pool) &&
+           osd_intern_regular_patch(&out->keys, &out->pool, out->cells) && cut_faces(out) && rank_kinds(out);
 }

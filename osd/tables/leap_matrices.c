@@ -2,74 +2,96 @@
  * boundaries and all three schemes need no rules of their own here. */
 #include "tables/leap_build.h"
 
+#include "tables/spline.h"
+
 #include <stdatomic.h>
 
-bool osd_patch_refine(const uint32_t *key, const osd_rules *rules, uint32_t depth, osd_pool *pool,
-                      osd_level_tables *levels, const uint32_t **corners) {
-    osd_descent descent = {.rules = *rules, .pool = {.context = pool->context}};
-    bool done = osd_patch_topology(key, &descent.pool, &descent.topology);
-    for (uint32_t level = 0; done && level < depth; ++level)
-        done = osd_descend(&descent, level + 1 == depth, pool, &levels[level]);
-    *corners = descent.topology.corner_vertices;
-    osd_pool_free(descent.pool);
-    return done;
+bool osd_patch_refine(const uint32_t *key, const osd_kinds *kinds, osd_pool *pool, osd_level_tables *levels,
+                      osd_refined_patch *out) {
+    *out = (osd_refined_patch){.descent = {.rules = kinds->rules, .pool = {.context = pool->context}},
+                               .has_limit = kinds->limit.position || kinds->limit.tangents};
+    osd_descent *descent = &out->descent;
+    if (!osd_patch_topology(key, &descent->pool, &descent->topology)) return false;
+    for (uint32_t level = 0; level < kinds->depth; ++level)
+        if (!osd_descend(descent, level + 1 == kinds->depth && !out->has_limit, pool, &levels[level])) return false;
+    return !out->has_limit ||
+           osd_limiter_init(&out->limiter, &descent->topology, &kinds->rules, kinds->limit, &descent->pool);
 }
 
-void osd_patch_points(const uint32_t *corners, uint32_t face, uint32_t face_size, uint32_t depth, uint32_t *out) {
-    const uint32_t children = 1u << 2 * depth;
-    corners += (size_t)face * children * face_size;
-    for (uint32_t child = 0; child < children; ++child) {
-        const osd_placement placement = osd_place_descendant(face_size, child, depth, 1);
-        for (uint32_t corner = 0; corner < face_size; ++corner) {
-            const osd_point at = osd_place(placement, osd_grid_corner(face_size, corner, 1));
-            out[osd_matrix_row(face_size, 1u << depth, (uint32_t)at.x, (uint32_t)at.y)] = *corners++;
-        }
+void osd_grid_corners_find(uint32_t face_size, uint32_t depth, osd_grid_corners *out) {
+    for (uint32_t corner = 0; corner < face_size << 2 * depth; ++corner) {
+        const osd_placement placement = osd_place_descendant(face_size, corner / face_size, depth, 1);
+        const osd_point at = osd_place(placement, osd_grid_corner(face_size, corner % face_size, 1));
+        const uint32_t row = osd_matrix_row(face_size, 1u << depth, (uint32_t)at.x, (uint32_t)at.y);
+        out->corners[row] = corner;
+        out->scales[row] = (float)(placement.axis.x * (1 << depth));
     }
-}
-
-/* The origin's column is left out, as the weights of a row sum to one. */
-static bool make_matrix(const uint32_t *key, uint32_t width, const osd_rules *rules, uint32_t depth, osd_pool *pool,
-                        float *matrix) {
-    osd_level_tables levels[OSD_LEAP_DEPTH] = {0};
-    const uint32_t *corners = NULL;
-    if (!osd_patch_refine(key, rules, depth, pool, levels, &corners)) return false;
-    float *basis = OSD_NEW_ZEROED(pool, float, (uint64_t)levels[0].vertex_rows *width);
-    if (basis == NULL) return false;
-    for (size_t i = 0; i < width; ++i) basis[(i + 1) * width + i] = 1;
-    for (uint32_t level = 0; level < depth; ++level) {
-        float *next = OSD_NEW(pool, float, (uint64_t)osd_level_vertex_count(&levels[level]) * width);
-        if (next == NULL) return false;
-        osd_pass passes[OSD_LEVEL_PASSES];
-        osd_level_passes(&levels[level], passes);
-        for (uint32_t i = 0; i < OSD_LEVEL_PASSES; ++i)
-            osd_pass_apply(&levels[level], passes[i], &(osd_transfer){basis, next, width, width, width});
-        basis = next;
-    }
-    const uint32_t face_size = osd_scheme_face_size(rules->scheme), terms = osd_term_count(width + 1);
-    uint32_t points[(OSD_LEAP_SIDE + 1) * (OSD_LEAP_SIDE + 1)] = {0};
-    osd_patch_points(corners, 0, face_size, depth, points);
-    for (size_t row = 0; row < osd_matrix_rows(face_size, 1u << depth); ++row)
-        for (size_t i = 0; i < terms; ++i)
-            matrix[row * terms + i] = i < width ? basis[(size_t)points[row] * width + i] : 0;
-    return true;
 }
 
 typedef struct matrix_job {
     const osd_kinds *kinds;
     float *weights;
+    uint32_t rows;
+    osd_grid_corners grid;
     atomic_bool failed;
 } matrix_job;
 
+/* The origin's column is left out, as the weights of a row sum to one, or for a tangent to zero. */
+static float *refine_identity(const osd_level_tables *levels, uint32_t depth, uint32_t width, osd_pool *pool) {
+    float *basis = OSD_NEW_ZEROED(pool, float, (uint64_t)width *levels[0].vertex_rows);
+    for (size_t i = 0; basis != NULL && i < width; ++i) basis[(i + 1) * width + i] = 1;
+    for (uint32_t level = 0; basis != NULL && level < depth; ++level) {
+        float *next = OSD_NEW(pool, float, (uint64_t)width *osd_level_vertex_count(&levels[level]));
+        osd_pass passes[OSD_LEVEL_PASSES];
+        osd_level_passes(&levels[level], passes);
+        for (uint32_t i = 0; next != NULL && i < OSD_LEVEL_PASSES; ++i)
+            osd_pass_apply(&levels[level], passes[i], &(osd_transfer){basis, next, width, width, width});
+        basis = next;
+    }
+    return basis;
+}
+
+static void add_limit(const osd_limiter *limiter, const float *basis, const float *own, size_t width, size_t plane,
+                      float *out) {
+    for (uint32_t k = 0; k < limiter->ring.count; ++k) {
+        const float *other = basis + limiter->ring.items[k] * width;
+        const osd_limit_weights w = limiter->weights.items[k];
+        for (size_t i = 0; i < width; ++i) out[i] += w.position * (other[i] - own[i]);
+        for (size_t i = 0; limiter->options.tangents && i < width; ++i) {
+            out[plane + i] += w.du * (other[i] - own[i]);
+            out[2 * plane + i] += w.dv * (other[i] - own[i]);
+        }
+    }
+}
+
+static bool make_matrix(const matrix_job *job, const osd_kind *kind, osd_pool *pool, osd_refined_patch *patch) {
+    const osd_kinds *kinds = job->kinds;
+    const void *key = kinds->keys.bytes.items + kinds->keys.entries.items[kind->key].offset;
+    const size_t width = kind->neighbour_count - 1, terms = osd_term_count(kind->neighbour_count);
+    osd_level_tables levels[OSD_LEAP_DEPTH] = {0};
+    if (!osd_patch_refine(key, kinds, pool, levels, patch)) return false;
+    const float *basis = refine_identity(levels, kinds->depth, (uint32_t)width, pool);
+    if (basis == NULL) return false;
+    for (size_t row = 0; row < job->rows; ++row) {
+        const float *own = basis + patch->descent.topology.corner_vertices[job->grid.corners[row]] * width;
+        float *out = job->weights + kind->matrix + row * terms;
+        if (patch->has_limit) {
+            if (!osd_limiter_run(&patch->limiter, job->grid.corners[row], (osd_turn){job->grid.scales[row], 0}))
+                return false;
+            add_limit(&patch->limiter, basis, own, width, job->rows * terms, out);
+        }
+        for (size_t i = 0; i < width; ++i) out[i] += own[i];
+    }
+    return true;
+}
+
 static void make_matrices(void *argument, uint32_t begin, uint32_t end) {
     matrix_job *job = argument;
-    const osd_kinds *kinds = job->kinds;
     for (uint32_t i = begin; i < end; ++i) {
-        const osd_kind *kind = &kinds->kinds[i];
-        const void *key = kinds->keys.bytes.items + kinds->keys.entries.items[kind->key].offset;
-        osd_pool pool = {.context = kinds->pool.context};
-        if (!make_matrix(key, kind->neighbour_count - 1, &kinds->rules, kinds->depth, &pool,
-                         job->weights + kind->matrix))
-            atomic_store(&job->failed, true);
+        osd_pool pool = {.context = job->kinds->pool.context};
+        osd_refined_patch patch;
+        if (!make_matrix(job, &job->kinds->kinds[i], &pool, &patch)) atomic_store(&job->failed, true);
+        osd_pool_free(patch.descent.pool);
         osd_pool_free(pool);
     }
 }
@@ -96,6 +118,8 @@ static void factor_regular_matrix(const float *matrix, osd_leap *leap) {
             origin -= matrix[i - 1];
         }
         leap->line[x][leap->cells[0] % 4] += origin;
+        osd_spline_weights((float)x / (float)(1u << leap->depth), 0, leap->limit_line[x]);
+        osd_spline_weights((float)x / (float)(1u << leap->depth), 1, leap->slope_line[x]);
     }
 }
 
@@ -103,13 +127,15 @@ bool osd_matrices_build(osd_kinds *kinds, osd_pool *pool, osd_leap *leap) {
     const uint32_t side = 1u << kinds->depth, rows = osd_matrix_rows(leap->face_size, side);
     for (uint32_t i = 0; i < kinds->kind_count; ++i) {
         kinds->kinds[i].matrix = leap->weight_count;
-        leap->weight_count += rows * osd_term_count(kinds->kinds[i].neighbour_count);
+        leap->weight_count += (kinds->limit.tangents ? 3 : 1) * rows * osd_term_count(kinds->kinds[i].neighbour_count);
     }
     leap->linear_matrix = leap->weight_count;
     leap->weight_count += rows * osd_term_count(leap->face_size);
-    matrix_job job = {.kinds = kinds, .weights = OSD_NEW(pool, float, leap->weight_count)};
+    matrix_job job = {.kinds = kinds, .weights = OSD_NEW_ZEROED(pool, float, leap->weight_count), .rows = rows};
     if (job.weights == NULL) return false;
     leap->weights = job.weights;
+    leap->matrix_rows = rows;
+    osd_grid_corners_find(leap->face_size, kinds->depth, &job.grid);
     osd_parallel_for(pool->context, kinds->kind_count, 1, make_matrices, &job);
     if (atomic_load(&job.failed)) return false;
     make_linear_matrix(leap->face_size, side, job.weights + leap->linear_matrix);

@@ -59,6 +59,9 @@ static bool choose_owners(layout *l) {
     if (t->face_size == 4 && t->first_vertex_point != 0)
         for (uint32_t face = 0; face < t->face_count; ++face)
             for (uint32_t i = 0; i < 2; ++i) claim(l, face, i, &edges[t->corner_edges[corner_of(l, face, i)]]);
+    /* A fold takes the normal of its owner, which is the later triangle as it is without a leap. */
+    for (uint32_t corner = t->corner_count; t->face_size == 3 && corner-- != 0;)
+        if (osd_corner_is_fold(t, corner)) claim(l, corner / 3, corner % 3, &edges[t->corner_edges[corner]]);
     for (uint32_t at = 0; at < t->face_count; ++at)
         for (uint32_t i = 0; i < t->face_size; ++i) {
             const uint32_t face = l->order[at], corner = corner_of(l, face, i);
@@ -243,26 +246,25 @@ static bool make_numbering(const layout *l, osd_pool *pool, osd_numbering *out) 
     return true;
 }
 
-bool osd_tiles_build(osd_kinds *kinds, const osd_numbering *stable, osd_pool *pool, osd_leap *leap, osd_detour *detour,
+bool osd_tiles_build(osd_kinds *kinds, const osd_topology *output, osd_pool *pool, osd_leap *leap, osd_detour *detour,
                      osd_numbering *numbering, uint32_t *point_count) {
-    layout l = {.kinds = kinds, .level = kinds->level, .scratch = &kinds->pool, .side = 1u << kinds->depth};
+    layout l = {.kinds = kinds, .level = output, .scratch = &kinds->pool, .side = 1u << kinds->depth};
     if (!sort_by_kind(&l) || !choose_owners(&l) || !sort_by_mask(&l)) return false;
     for (uint32_t kind = 0; kind <= kinds->kind_count; ++kind) {
         l.leap_tile_count = l.tiles.count;
         if (!pack_kind(&l, kind)) return false;
     }
     *point_count = place_tiles(&l);
-    const uint32_t detour_tiles = l.tiles.count - l.leap_tile_count;
-    return fill_leap(&l, pool, leap) && make_numbering(&l, pool, numbering) &&
-           (detour_tiles == 0 ||
-            osd_detour_build(kinds, leap, l.tiles.items + l.leap_tile_count, detour_tiles, stable, pool, detour));
+    detour->tile_count = l.tiles.count - l.leap_tile_count;
+    detour->tiles = OSD_COPY(pool, osd_tile, l.tiles.items + l.leap_tile_count, detour->tile_count);
+    return detour->tiles != NULL && fill_leap(&l, pool, leap) && make_numbering(&l, pool, numbering);
 }
 
 uint64_t osd_leap_bytes(const osd_leap *leap, const osd_detour *detour) {
     uint64_t bytes =
         sizeof *leap->tiles * (uint64_t)leap->tile_count + sizeof *leap->neighbours * leap->neighbour_count +
         sizeof *leap->weights * (uint64_t)leap->weight_count + sizeof *leap->points * (uint64_t)leap->point_count +
-        sizeof(uint32_t) * ((uint64_t)detour->in.count + detour->out.count);
+        osd_gather_bytes(&detour->in) + osd_gather_bytes(&detour->out);
     for (uint32_t level = 0; level < leap->depth; ++level) bytes += osd_level_bytes(&detour->levels[level]);
     return bytes;
 }

@@ -15,7 +15,8 @@ typedef struct osd_descent {
     uint32_t tracked_count;
 } osd_descent;
 
-/* Makes the next level's tables in `pool` and steps down to it. A `last` level gets faces alone, also in `pool`. */
+/* Steps down a level, and makes its tables in `pool` unless `out` is NULL. A `last` level gets faces alone, also in
+ * `pool`. */
 bool osd_descend(osd_descent *descent, bool last, osd_pool *pool, osd_level_tables *out);
 
 typedef struct osd_pass {

@@ -41,14 +41,14 @@ static float side_weight(const osd_topology *t, const osd_rules *rules, uint32_t
     return weight * (1 - osd_edge_midpoint_share(t, edge));
 }
 
-static bool build_edges(const osd_topology *t, const osd_split *split, const osd_rules *rules, osd_pool *pool,
+static bool build_edges(const osd_topology *t, const osd_children *points, const osd_rules *rules, osd_pool *pool,
                         osd_level_tables *out) {
     osd_edge_row *rows = OSD_NEW(pool, osd_edge_row, t->edge_count);
     osd_edge_weights *weights = OSD_NEW(pool, osd_edge_weights, t->edge_count);
     if (rows == NULL || weights == NULL) return false;
     for (uint32_t edge = 0; edge < t->edge_count; ++edge) {
         const uint32_t *pair = &t->edge_corners[2 * (size_t)edge];
-        const uint32_t index = split->edge_points[edge] - split->face_points;
+        const uint32_t index = points->edge_points[edge] - points->face_points;
         osd_edge_row *row = &rows[index];
         for (uint32_t i = 0; i < 2; ++i) {
             const uint32_t corner = pair[i] != OSD_NONE ? pair[i] : pair[0];
@@ -59,32 +59,32 @@ static bool build_edges(const osd_topology *t, const osd_split *split, const osd
         weights[index] = osd_edge_weights_of(side_weight(t, rules, edge, row->sides));
     }
     out->edge_rows = t->edge_count;
-    out->smooth_edge_rows = split->smooth_edges;
+    out->smooth_edge_rows = points->smooth_edges;
     out->E_IT = rows;
     out->E_W = weights;
     return true;
 }
 
-static bool has_ring(const osd_split *split, uint32_t row) {
-    return row < split->smooth_vertices || split->sharp_rules[row - split->smooth_vertices].has_smooth_part;
+static bool has_ring(const osd_children *points, uint32_t row) {
+    return row < points->smooth_vertices || points->sharp_rules[row - points->smooth_vertices].has_smooth_part;
 }
 
 /* A vertex with a smooth part is inside a manifold, so each of its corners brings one neighbour and one face. */
-static bool build_rings(const osd_topology *t, const osd_split *split, osd_vertex_row *rows, osd_pool *pool,
+static bool build_rings(const osd_topology *t, const osd_children *points, osd_vertex_row *rows, osd_pool *pool,
                         osd_level_tables *out) {
-    const uint32_t first_point = split->face_points + t->edge_count, width = out->scheme == OSD_SCHEME_LOOP ? 1 : 2;
+    const uint32_t first_point = points->face_points + t->edge_count, width = out->scheme == OSD_SCHEME_LOOP ? 1 : 2;
     for (uint32_t corner = 0; corner < t->corner_count; ++corner)
-        ++rows[split->vertex_points[t->corner_vertices[corner]] - first_point].valence;
+        ++rows[points->vertex_points[t->corner_vertices[corner]] - first_point].valence;
     for (uint32_t row = 0; row < t->vertex_count; ++row) {
         rows[row].offset = out->V_IT_count;
-        if (has_ring(split, row)) out->V_IT_count += width * rows[row].valence;
+        if (has_ring(points, row)) out->V_IT_count += width * rows[row].valence;
         rows[row].valence = 0;
     }
     uint32_t *rings = OSD_NEW(pool, uint32_t, out->V_IT_count);
     if (rings == NULL) return false;
     for (uint32_t corner = 0; corner < t->corner_count; ++corner) {
-        const uint32_t row = split->vertex_points[t->corner_vertices[corner]] - first_point;
-        if (!has_ring(split, row)) continue;
+        const uint32_t row = points->vertex_points[t->corner_vertices[corner]] - first_point;
+        if (!has_ring(points, row)) continue;
         uint32_t *entry = &rings[rows[row].offset + width * rows[row].valence++];
         entry[0] = t->corner_vertices[osd_corner_next(t, corner)];
         if (width == 2) entry[1] = osd_corner_face(t, corner);
@@ -93,15 +93,15 @@ static bool build_rings(const osd_topology *t, const osd_split *split, osd_verte
     return true;
 }
 
-static bool build_vertices(const osd_topology *t, const osd_split *split, osd_pool *pool, osd_level_tables *out) {
+static bool build_vertices(const osd_topology *t, const osd_children *points, osd_pool *pool, osd_level_tables *out) {
     osd_vertex_row *rows = OSD_NEW(pool, osd_vertex_row, t->vertex_count);
     float *shares = OSD_NEW_ZEROED(pool, float, t->vertex_count);
     if (rows == NULL || shares == NULL) return false;
     for (uint32_t vertex = 0; vertex < t->vertex_count; ++vertex) {
-        const uint32_t row = split->vertex_points[vertex] - split->face_points - t->edge_count;
+        const uint32_t row = points->vertex_points[vertex] - points->face_points - t->edge_count;
         rows[row] = (osd_vertex_row){.parent = vertex, .crease = {vertex, vertex}};
-        if (row < split->smooth_vertices) continue;
-        const osd_sharp_rule *rule = &split->sharp_rules[row - split->smooth_vertices];
+        if (row < points->smooth_vertices) continue;
+        const osd_sharp_rule *rule = &points->sharp_rules[row - points->smooth_vertices];
         rows[row].crease[0] = rule->neighbours[0];
         rows[row].crease[1] = rule->neighbours[1];
         shares[row] = rule->crease_share;
@@ -110,24 +110,29 @@ static bool build_vertices(const osd_topology *t, const osd_split *split, osd_po
     out->V_ITa = rows;
     out->V_W = shares;
     if (out->scheme == OSD_SCHEME_BILINEAR) return true;
-    out->smooth_vertex_rows = split->smooth_vertices;
-    return build_rings(t, split, rows, pool, out);
+    out->smooth_vertex_rows = points->smooth_vertices;
+    return build_rings(t, points, rows, pool, out);
+}
+
+static bool build_tables(const osd_topology *t, const osd_children *points, const osd_rules *rules, osd_pool *pool,
+                         osd_level_tables *out) {
+    *out = (osd_level_tables){.struct_size = sizeof *out, .scheme = rules->scheme};
+    return (rules->scheme == OSD_SCHEME_LOOP || build_faces(t, pool, out)) &&
+           build_edges(t, points, rules, pool, out) && build_vertices(t, points, pool, out);
 }
 
 bool osd_descend(osd_descent *descent, bool last, osd_pool *pool, osd_level_tables *out) {
     const osd_rules *rules = &descent->rules;
     osd_topology *parent = &descent->topology, child = {0};
     osd_pool child_pool = {.context = pool->context};
-    osd_split split;
-    *out = (osd_level_tables){.struct_size = sizeof *out, .scheme = rules->scheme};
+    osd_children points;
     const bool done = osd_sharpness_settle(parent, rules, &descent->pool) &&
-                      osd_split_make(parent, rules, &descent->pool, &split) &&
-                      (rules->scheme == OSD_SCHEME_LOOP || build_faces(parent, pool, out)) &&
-                      build_edges(parent, &split, rules, pool, out) && build_vertices(parent, &split, pool, out) &&
-                      osd_refine_faces(parent, &split, rules->scheme, last ? pool : &child_pool, &child) &&
-                      (last || osd_refine_edges(parent, &split, rules->scheme, &child_pool, &child));
+                      osd_children_number(parent, rules, &descent->pool, &points) &&
+                      (out == NULL || build_tables(parent, &points, rules, pool, out)) &&
+                      osd_refine_faces(parent, &points, rules->scheme, last ? pool : &child_pool, &child) &&
+                      (last || osd_refine_edges(parent, &points, rules->scheme, &child_pool, &child));
     for (uint32_t i = 0; done && i < descent->tracked_count; ++i)
-        descent->tracked[i] = split.vertex_points[descent->tracked[i]];
+        descent->tracked[i] = points.vertex_points[descent->tracked[i]];
     osd_pool_free(descent->pool);
     descent->pool = child_pool;
     descent->topology = child;

@@ -85,7 +85,7 @@ static void map_polygon(stable_layout *layout, uint32_t face, osd_face_map *maps
 }
 
 bool osd_stable_numbering(const osd_request *request, osd_pool *pool, osd_numbering *out) {
-    const osd_topology *cage = &request->mesh->cage.topology;
+    const osd_topology *cage = osd_request_cage(request);
     const uint32_t level = osd_regular_level(request), side = 1u << request->level_count;
     const uint32_t count = (uint32_t)request->counts[level].faces;
     osd_face_map *maps = OSD_NEW(pool, osd_face_map, count);

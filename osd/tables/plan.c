@@ -35,16 +35,16 @@ static void add_edits(osd_plan *plan, const osd_level_tables *level, osd_spot at
 static osd_spot reach_level_k(osd_plan *plan, bool in_place) {
     const osd_tables *tables = plan->tables;
     osd_spot at = {OSD_BUFFER_CAGE, 0};
-    const osd_gather copy = {.count = tables->info.cage_vertex_count};
-    if (tables->level_count == 0)
+    const osd_gather copy = tables->entry;
+    if (in_place && tables->level_count == 0)
         at = add_gather(plan, copy, at, refined);
-    else if (tables->levels[0].edit_rows != 0)
+    else if (tables->levels[0].edit_rows != 0 || copy.sources != NULL)
         at = add_gather(plan, copy, at, take_scratch(plan, copy.count));
     add_edits(plan, &tables->levels[0], at);
 
     const uint32_t stencil_rows = tables->stencils[OSD_VERTEX_DATA].row_count;
     if (stencil_rows != 0) {
-        osd_step *step = add_step(plan, OSD_STEP_STENCIL, at, take_scratch(plan, stencil_rows));
+        osd_step *step = add_step(plan, OSD_STEP_STENCIL, at, in_place ? refined : take_scratch(plan, stencil_rows));
         for (uint32_t data = 0; data < OSD_DATA_KINDS; ++data) step->stencils[data] = tables->stencils[data];
         add_edits(plan, &tables->levels[tables->k], step->to);
         return step->to;
@@ -75,21 +75,28 @@ static void plan_leap(osd_plan *plan) {
         add_gather(plan, out, at, refined);
     }
     add_gather(plan, loose, start, refined);
-    if (tables->leap.tile_count == 0) return;
-    osd_leap_step *step = &add_step(plan, OSD_STEP_LEAP, start, refined)->leap;
-    *step = (osd_leap_step){.leap = tables->leap};
-    if (stable) step->stable = tables->numberings[OSD_ORDER_STABLE];
+    if (tables->leap.tile_count != 0) {
+        osd_leap_step *step = &add_step(plan, OSD_STEP_LEAP, start, refined)->leap;
+        *step = (osd_leap_step){.leap = tables->leap};
+        if (stable) step->stable = tables->numberings[OSD_ORDER_STABLE];
+    }
+    add_gather(plan, tables->welds[plan->order], refined, refined);
 }
 
 static bool plan_levels(osd_plan *plan, osd_pool *pool) {
     const osd_tables *tables = plan->tables;
-    const bool in_place = plan->order == OSD_ORDER_EVALUATION || tables->level_count == 0;
+    const bool renumbered = plan->order == OSD_ORDER_STABLE && tables->level_count != 0;
+    const bool in_place = !renumbered && tables->exit.sources == NULL && !plan->gradients;
     const osd_spot last = reach_level_k(plan, in_place);
-    if (in_place) return true;
-    uint32_t *targets = OSD_NEW(pool, uint32_t, tables->info.vertex_count);
-    if (targets == NULL) return false;
-    osd_stable_numbers(tables, targets);
-    add_gather(plan, (osd_gather){.targets = targets, .count = tables->info.vertex_count}, last, refined);
+    osd_gather exit = tables->exit;
+    exit.count = tables->info.vertex_count;
+    if (renumbered) {
+        uint32_t *targets = OSD_NEW(pool, uint32_t, exit.count);
+        if (targets == NULL) return false;
+        osd_stable_numbers(tables, targets);
+        exit.targets = targets;
+    }
+    if (!in_place) add_gather(plan, exit, last, refined);
     return true;
 }
 
@@ -105,7 +112,8 @@ osd_status osd_plan_make(const osd_tables *tables, const osd_evaluator_desc *des
                         osd_max(d.vertex_width, d.varying_width), OSD_MAX_WIDTH);
     if (d.varying_width != 0 && !tables->varying)
         return OSD_FAIL(error, OSD_ERROR_INPUT, "varying data needs tables that were built with `varying` set");
-    *out = (osd_plan){.tables = tables, .order = d.order, .widths = {d.vertex_width, d.varying_width}};
+    *out = (osd_plan){
+        .tables = tables, .order = d.order, .widths = {d.vertex_width, d.varying_width}, .gradients = d.gradients != 0};
     if (tables->info.method == OSD_METHOD_LEVELS) return plan_levels(out, pool) ? OSD_OK : OSD_NO_MEMORY(error);
     plan_leap(out);
     return OSD_OK;
@@ -121,6 +129,18 @@ static osd_status bind_data(const osd_plan *plan, osd_data data, osd_input in, o
     return osd_transfer_make(name, in, info->cage_vertex_count, out, info->vertex_count, ends, error);
 }
 
+static osd_status bind_sink(const osd_plan *plan, const osd_frame *frame, const char *name, osd_output output,
+                            osd_sink *out, osd_error *error) {
+    if (output.length == 0) return OSD_OK;
+    if (!plan->tables->tangents)
+        return OSD_FAIL(error, OSD_ERROR_INPUT, "the %s output needs tables that were built with `tangents` set", name);
+    if (output.length != 3 || frame->cage.length != 3)
+        return OSD_FAIL(error, OSD_ERROR_INPUT, "the %s output and the vertex data must have length 3", name);
+    OSD_TRY(osd_output_settle(name, &output, plan->tables->info.vertex_count, error));
+    *out = (osd_sink){output.data, output.stride};
+    return OSD_OK;
+}
+
 osd_status osd_plan_bind(const osd_plan *plan, const osd_frame *frame, float *scratch, const float *edit_values,
                          osd_bound_frame *out, osd_error *error) {
     osd_frame f;
@@ -129,19 +149,35 @@ osd_status osd_plan_bind(const osd_plan *plan, const osd_frame *frame, float *sc
     out->scratch[OSD_VERTEX_DATA] = scratch;
     out->scratch[OSD_VARYING_DATA] = scratch + plan->scratch_vertices * plan->widths[OSD_VERTEX_DATA];
     if (f.skip_edits == 0) out->edit_values = f.edit_values != NULL ? f.edit_values : edit_values;
+    OSD_TRY(bind_sink(plan, &f, "du", f.du, &out->tangents.du, error));
+    OSD_TRY(bind_sink(plan, &f, "dv", f.dv, &out->tangents.dv, error));
+    OSD_TRY(bind_sink(plan, &f, "normal", f.normals, &out->tangents.normals, error));
     OSD_TRY(bind_data(plan, OSD_VERTEX_DATA, f.cage, f.refined, &out->ends[OSD_VERTEX_DATA], error));
     return bind_data(plan, OSD_VARYING_DATA, f.cage_varying, f.refined_varying, &out->ends[OSD_VARYING_DATA], error);
 }
 
+osd_transfer osd_transfer_between(osd_transfer ends, float *scratch, osd_spot from, osd_spot to) {
+    if (to.buffer == OSD_BUFFER_SCRATCH) {
+        ends.to = scratch + to.first_vertex * ends.length;
+        ends.to_stride = ends.length;
+    }
+    if (from.buffer == OSD_BUFFER_SCRATCH) {
+        ends.from = scratch + from.first_vertex * ends.length;
+        ends.from_stride = ends.length;
+    }
+    return ends;
+}
+
 osd_transfer osd_step_transfer(const osd_step *step, const osd_bound_frame *frame, osd_data data) {
-    osd_transfer transfer = frame->ends[data];
-    if (step->to.buffer == OSD_BUFFER_SCRATCH) {
-        transfer.to = frame->scratch[data] + step->to.first_vertex * transfer.length;
-        transfer.to_stride = transfer.length;
+    osd_transfer ends = frame->ends[data];
+    if (step->from.buffer == OSD_BUFFER_REFINED) {
+        ends.from = ends.to;
+        ends.from_stride = ends.to_stride;
     }
-    if (step->from.buffer == OSD_BUFFER_SCRATCH) {
-        transfer.from = frame->scratch[data] + step->from.first_vertex * transfer.length;
-        transfer.from_stride = transfer.length;
-    }
-    return transfer;
+    return osd_transfer_between(ends, frame->scratch[data], step->from, step->to);
+}
+
+osd_tangent_sinks osd_step_tangents(const osd_step *step, const osd_bound_frame *frame, osd_data data) {
+    const bool can = step->kind == OSD_STEP_LEAP || (step->kind == OSD_STEP_GATHER && step->gather.rows != NULL);
+    return can && data == OSD_VERTEX_DATA ? frame->tangents : (osd_tangent_sinks){0};
 }

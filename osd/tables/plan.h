@@ -31,12 +31,13 @@ typedef struct osd_step {
     };
 } osd_step;
 
-enum { OSD_MOST_STEPS = 2 * (OSD_MAX_LEVEL + 1) + OSD_LEAP_DEPTH + 4 };
+enum { OSD_MOST_STEPS = 2 * (OSD_MAX_LEVEL + 1) + OSD_LEAP_DEPTH + 6 };
 
 typedef struct osd_plan {
     const osd_tables *tables;
     osd_order order;
     uint32_t widths[OSD_DATA_KINDS]; /* the most that a frame may bring */
+    bool gradients; /* only the last steps write the refined buffer, so that their transposes only read it */
     uint64_t scratch_vertices;
     uint32_t step_count;
     osd_step steps[OSD_MOST_STEPS];
@@ -54,12 +55,18 @@ typedef struct osd_bound_frame {
     osd_transfer ends[OSD_DATA_KINDS]; /* from the cage to the refined buffer */
     float *scratch[OSD_DATA_KINDS];
     const float *edit_values; /* NULL when edits are skipped */
+    osd_tangent_sinks tangents;
 } osd_bound_frame;
 
 /* `edit_values` are the mesh's own, in the memory that the frame's pointers are in. */
 osd_status osd_plan_bind(const osd_plan *plan, const osd_frame *frame, float *scratch, const float *edit_values,
                          osd_bound_frame *out, osd_error *error);
 
+/* Replaces each end that is a spot in the scratch. */
+osd_transfer osd_transfer_between(osd_transfer ends, float *scratch, osd_spot from, osd_spot to);
 osd_transfer osd_step_transfer(const osd_step *step, const osd_bound_frame *frame, osd_data data);
+
+/* The tangents that a step is to write; none unless it can. */
+osd_tangent_sinks osd_step_tangents(const osd_step *step, const osd_bound_frame *frame, osd_data data);
 
 #endif

@@ -3,6 +3,7 @@
 #include "tables/tables.h"
 
 #include <inttypes.h>
+#include <osd/drawing.h>
 #include <string.h>
 
 enum { FACES_IN_TASK = 1 << 14, FACES_IN_BATCH = 1 << 10 };
@@ -21,16 +22,16 @@ osd_status osd_tables_level(const osd_tables *tables, uint32_t level, osd_level_
     return OSD_STRUCT_WRITE(osd_level_tables, edit_values, &tables->levels[level], out, error);
 }
 
-static osd_status check_room(const uint32_t *out, size_t capacity, uint64_t needed, osd_error *error) {
+osd_status osd_room_check(const void *out, size_t capacity, uint64_t needed, osd_error *error) {
     if (needed <= (out != NULL ? capacity : 0)) return OSD_OK;
-    return OSD_FAIL(error, OSD_ERROR_INPUT, "the output has room for %zu numbers, and needs %" PRIu64,
+    return OSD_FAIL(error, OSD_ERROR_INPUT, "the output has room for %zu items, and needs %" PRIu64,
                     out != NULL ? capacity : 0, needed);
 }
 
 osd_status osd_indices_check(const osd_tables *tables, osd_order order, const uint32_t *out, size_t capacity,
                              osd_error *error) {
     if ((uint32_t)order > OSD_ORDER_STABLE) return OSD_FAIL(error, OSD_ERROR_INPUT, "the order is unknown");
-    return check_room(out, capacity, tables->info.index_count, error);
+    return osd_room_check(out, capacity, tables->info.index_count, error);
 }
 
 typedef struct index_job {
@@ -64,7 +65,7 @@ osd_status osd_tables_indices(const osd_tables *tables, osd_order order, uint32_
 
 osd_status osd_tables_base_faces(const osd_tables *tables, uint32_t *out, size_t capacity, osd_error *error) {
     OSD_REQUIRE(tables, error);
-    OSD_TRY(check_room(out, capacity, tables->info.face_count, error));
+    OSD_TRY(osd_room_check(out, capacity, tables->info.face_count, error));
     const osd_face_run *runs = tables->visibility.runs;
     uint32_t base = 0;
     for (const osd_face_run *run = runs; run < runs + tables->visibility.run_count; ++run)
@@ -75,27 +76,50 @@ osd_status osd_tables_base_faces(const osd_tables *tables, uint32_t *out, size_t
     return OSD_OK;
 }
 
+/* Writes, for each vertex that a face of `from` has, the one that `to` has at the same corner. Holes count. */
+static void match(const osd_tables *tables, const osd_numbering *from, const osd_numbering *to, uint32_t *out) {
+    const uint32_t face_count = tables->first_faces[tables->cage_face_count];
+    uint32_t these[4 * FACES_IN_BATCH], those[4 * FACES_IN_BATCH];
+    for (uint32_t face = 0; face < face_count; face += FACES_IN_BATCH) {
+        const uint32_t count = osd_min(FACES_IN_BATCH, face_count - face);
+        osd_numbering_fill(from, face, count, these);
+        osd_numbering_fill(to, face, count, those);
+        for (uint32_t i = 0; i < count * tables->info.face_size; ++i) out[these[i]] = those[i];
+    }
+}
+
+osd_status osd_tables_match(const osd_tables *from, osd_order from_order, const osd_tables *to, osd_order to_order,
+                            uint32_t *out, size_t capacity, osd_error *error) {
+    OSD_REQUIRE(from, error);
+    OSD_REQUIRE(to, error);
+    OSD_TRY(osd_room_check(out, capacity, from->info.vertex_count, error));
+    if (osd_max(from_order, to_order) > OSD_ORDER_STABLE)
+        return OSD_FAIL(error, OSD_ERROR_INPUT, "the order is unknown");
+    if (from->level_count != to->level_count || from->cage_face_count != to->cage_face_count ||
+        from->info.face_size != to->info.face_size || from->info.index_count != to->info.index_count ||
+        from->first_faces[from->cage_face_count] != to->first_faces[to->cage_face_count])
+        return OSD_FAIL(error, OSD_ERROR_INPUT, "the two tables do not have the same faces");
+    memset(out, 0, from->info.vertex_count * sizeof *out);
+    if (from->level_count != 0) match(from, &from->numberings[from_order], &to->numberings[to_order], out);
+    for (size_t i = 0; from->level_count == 0 && i < from->info.index_count; ++i)
+        out[from->cage_indices[i]] = to->cage_indices[i];
+    return OSD_OK;
+}
+
 void osd_stable_numbers(const osd_tables *tables, uint32_t *out) {
     if (tables->level_count == 0) {
         for (uint32_t vertex = 0; vertex < tables->info.vertex_count; ++vertex) out[vertex] = vertex;
         return;
     }
-    const uint32_t face_count = tables->first_faces[tables->cage_face_count];
-    uint32_t from[4 * FACES_IN_BATCH], to[4 * FACES_IN_BATCH];
-    for (uint32_t face = 0; face < face_count; face += FACES_IN_BATCH) {
-        const uint32_t count = osd_min(FACES_IN_BATCH, face_count - face);
-        osd_numbering_fill(&tables->numberings[OSD_ORDER_EVALUATION], face, count, from);
-        osd_numbering_fill(&tables->numberings[OSD_ORDER_STABLE], face, count, to);
-        for (uint32_t i = 0; i < count * tables->info.face_size; ++i) out[from[i]] = to[i];
-    }
+    match(tables, &tables->numberings[OSD_ORDER_EVALUATION], &tables->numberings[OSD_ORDER_STABLE], out);
     const bool leaps = tables->info.method == OSD_METHOD_LEAP;
     for (uint32_t i = 0; i < tables->loose.count; ++i)
-        out[leaps ? tables->loose.first_target + i : tables->loose.sources[i]] = tables->loose_stable[i];
+        out[leaps ? tables->loose.first_target + i : tables->loose_output[i]] = tables->loose_stable[i];
 }
 
 osd_status osd_tables_stable_numbers(const osd_tables *tables, uint32_t *out, size_t capacity, osd_error *error) {
     OSD_REQUIRE(tables, error);
-    OSD_TRY(check_room(out, capacity, tables->info.vertex_count, error));
+    OSD_TRY(osd_room_check(out, capacity, tables->info.vertex_count, error));
     osd_stable_numbers(tables, out);
     return OSD_OK;
 }

@@ -1,6 +1,7 @@
 #include "tables/stencil.h"
 
 #include "tables/level.h"
+#include "tables/terms.h"
 
 /* A regular row has at most 16 terms. A vertex of valence n has about n rows of 2n terms. */
 enum { LONGEST_ROW = 160, MEAN_ROW_BUDGET = 24, SPARE_TERMS = 1 << 16 };
@@ -12,6 +13,7 @@ typedef struct sparse_matrix {
 
 /* The row being summed. `slots` finds a cage vertex among its terms. */
 typedef struct accumulator {
+    sparse_matrix parent, child; /* the rows of the level above, and of this one so far */
     uint32_t *slots;
     uint32_t count;
     bool too_long;
@@ -19,7 +21,9 @@ typedef struct accumulator {
     double weights[LONGEST_ROW];
 } accumulator;
 
-static void add_row(accumulator *sum, const sparse_matrix *matrix, uint32_t row, double weight) {
+static void add_row(void *state, uint32_t row, bool is_face_point, double weight) {
+    accumulator *sum = state;
+    const sparse_matrix *matrix = is_face_point ? &sum->child : &sum->parent;
     if (weight == 0) return;
     for (uint32_t i = matrix->starts[row]; i < matrix->starts[row + 1]; ++i) {
         const osd_term term = matrix->terms.items[i];
@@ -37,69 +41,26 @@ static void add_row(accumulator *sum, const sparse_matrix *matrix, uint32_t row,
     }
 }
 
-static void add_face(accumulator *sum, const osd_level_tables *t, uint32_t row, const sparse_matrix *parent) {
-    const uint32_t *corners = t->F_IT + (t->F_ITa != NULL ? t->F_ITa[row].offset : 4 * (size_t)row);
-    const uint32_t size = t->F_ITa != NULL ? t->F_ITa[row].size : 3 + (corners[3] != OSD_NONE);
-    for (uint32_t i = 0; i < size; ++i) add_row(sum, parent, corners[i], 1.0 / size);
-}
-
-static void add_edge(accumulator *sum, const osd_level_tables *t, uint32_t row, osd_edge_weights weights,
-                     const sparse_matrix *parent, const sparse_matrix *child) {
-    for (uint32_t i = 0; i < 2; ++i) {
-        add_row(sum, parent, t->E_IT[row].ends[i], (double)weights.end);
-        add_row(sum, t->scheme == OSD_SCHEME_LOOP ? parent : child, t->E_IT[row].sides[i], (double)weights.side);
-    }
-}
-
-static void add_vertex(accumulator *sum, const osd_level_tables *t, uint32_t index, const sparse_matrix *parent,
-                       const sparse_matrix *child) {
-    const osd_vertex_row *row = &t->V_ITa[index];
-    const bool loop = t->scheme == OSD_SCHEME_LOOP;
-    const uint32_t ring_size = loop ? row->valence : 2 * row->valence;
-    const double crease = (double)(t->V_W[index] * OSD_CREASE_WEIGHT);
-    double ring = 0;
-    if (ring_size != 0)
-        ring = (double)((1 - t->V_W[index]) *
-                        (loop ? osd_loop_ring_weight(row->valence) : osd_catmark_ring_weight(row->valence)));
-    add_row(sum, parent, row->parent, 1 - 2 * crease - ring_size * ring);
-    for (uint32_t i = 0; i < 2; ++i) add_row(sum, parent, row->crease[i], crease);
-    for (uint32_t i = 0; i < ring_size; ++i)
-        add_row(sum, loop || i % 2 == 0 ? parent : child, t->V_IT[row->offset + i], ring);
-}
-
-static void add_point(accumulator *sum, const osd_level_tables *t, uint32_t point, bool varying,
-                      const sparse_matrix *parent, const sparse_matrix *child) {
-    const uint32_t edge = point - t->face_rows, vertex = edge - t->edge_rows;
-    if (point < t->face_rows)
-        add_face(sum, t, point, parent);
-    else if (edge < t->edge_rows)
-        add_edge(sum, t, edge, varying ? osd_edge_weights_of(0) : t->E_W[edge], parent, child);
-    else if (varying)
-        add_row(sum, parent, t->V_ITa[vertex].parent, 1);
-    else
-        add_vertex(sum, t, vertex, parent, child);
-}
-
-static bool fold_level(accumulator *sum, const osd_level_tables *t, bool varying, osd_pool *pool,
-                       sparse_matrix *matrix) {
+static bool fold_level(accumulator *sum, const osd_level_tables *t, bool varying, osd_pool *pool) {
     const uint32_t count = osd_level_vertex_count(t);
-    sparse_matrix child = {.starts = OSD_NEW_ZEROED(pool, uint32_t, (uint64_t)count + 1)};
-    if (child.starts == NULL || !OSD_RESERVE(pool, child.terms, 16 * (uint64_t)count) || child.terms.items == NULL)
+    sparse_matrix *child = &sum->child;
+    *child = (sparse_matrix){.starts = OSD_NEW_ZEROED(pool, uint32_t, (uint64_t)count + 1)};
+    if (child->starts == NULL || !OSD_RESERVE(pool, child->terms, 16 * (uint64_t)count) || child->terms.items == NULL)
         return false;
     for (uint32_t point = 0; point < count && !sum->too_long; ++point) {
-        add_point(sum, t, point, varying, matrix, &child);
-        if (!OSD_RESERVE(pool, child.terms, sum->count)) return false;
+        osd_point_terms(t, point, varying, add_row, sum);
+        if (!OSD_RESERVE(pool, child->terms, sum->count)) return false;
         for (uint32_t i = 0; i < sum->count; ++i) {
-            child.terms.items[child.terms.count++] = (osd_term){sum->indices[i], (float)sum->weights[i]};
+            child->terms.items[child->terms.count++] = (osd_term){sum->indices[i], (float)sum->weights[i]};
             sum->slots[sum->indices[i]] = OSD_NONE;
         }
         sum->count = 0;
-        child.starts[point + 1] = child.terms.count;
-        if (child.terms.count > (uint64_t)MEAN_ROW_BUDGET * count + SPARE_TERMS) sum->too_long = true;
+        child->starts[point + 1] = child->terms.count;
+        if (child->terms.count > (uint64_t)MEAN_ROW_BUDGET * count + SPARE_TERMS) sum->too_long = true;
     }
-    osd_pool_give_back(pool, matrix->starts);
-    osd_pool_give_back(pool, matrix->terms.items);
-    *matrix = child;
+    osd_pool_give_back(pool, sum->parent.starts);
+    osd_pool_give_back(pool, sum->parent.terms.items);
+    sum->parent = *child;
     return true;
 }
 
@@ -146,9 +107,10 @@ static bool fold(const osd_level_tables *levels, uint32_t count, bool varying, o
         matrix.terms.items[vertex] = (osd_term){vertex, 1};
         matrix.starts[vertex + 1] = vertex + 1;
     }
+    sum.parent = matrix;
     for (uint32_t level = 0; level < count && !sum.too_long; ++level)
-        if (!fold_level(&sum, &levels[level], varying, scratch, &matrix)) return false;
-    return sum.too_long || pack(&matrix, osd_level_vertex_count(&levels[count - 1]), pool, out);
+        if (!fold_level(&sum, &levels[level], varying, scratch)) return false;
+    return sum.too_long || pack(&sum.parent, osd_level_vertex_count(&levels[count - 1]), pool, out);
 }
 
 bool osd_stencils_build(const osd_level_tables *levels, uint32_t count, bool varying, osd_pool *pool,

@@ -77,7 +77,7 @@ static uint32_t count_fan(const osd_topology *t, uint32_t start) {
     uint32_t count = 0, corner = start;
     do {
         ++count;
-        corner = osd_corner_twin(t, osd_corner_previous(t, corner));
+        corner = osd_corner_onwards(t, corner);
     } while (corner != OSD_NONE && corner != start);
     return count;
 }

@@ -46,10 +46,11 @@ static bool keep_arrays(osd_mesh *mesh, uint32_t corner_count) {
         if (!KEEP(pool, origin->lines[item], item_counts[item])) return false;
     return KEEP(pool, origin->file, strlen(origin->file) + 1) && keep_face_sizes(pool, d) &&
            KEEP(pool, d->positions, 3 * (uint64_t)d->vertex_count) && KEEP(pool, d->face_vertices, corner_count) &&
-           KEEP(pool, d->uvs, 2 * (uint64_t)d->uv_count) && KEEP(pool, d->face_uvs, corner_count) &&
-           KEEP(pool, d->creases, d->crease_count) && KEEP(pool, d->sharp_vertices, d->sharp_vertex_count) &&
-           KEEP(pool, d->holes, d->hole_count) && KEEP(pool, d->edits, d->edit_count) &&
-           KEEP(pool, d->edit_children, d->edit_child_count) && KEEP(pool, d->edit_values, d->edit_value_count) &&
+           KEEP(pool, d->colours, 3 * (uint64_t)d->vertex_count) && KEEP(pool, d->uvs, 2 * (uint64_t)d->uv_count) &&
+           KEEP(pool, d->face_uvs, corner_count) && KEEP(pool, d->creases, d->crease_count) &&
+           KEEP(pool, d->sharp_vertices, d->sharp_vertex_count) && KEEP(pool, d->holes, d->hole_count) &&
+           KEEP(pool, d->edits, d->edit_count) && KEEP(pool, d->edit_children, d->edit_child_count) &&
+           KEEP(pool, d->edit_values, d->edit_value_count) &&
            keep_names(pool, &d->material_libraries, d->material_library_count) &&
            keep_labels(pool, &d->objects, d->face_count) && keep_labels(pool, &d->groups, d->face_count) &&
            keep_labels(pool, &d->materials, d->face_count);
@@ -61,6 +62,9 @@ static osd_status fill(osd_mesh *mesh, uint32_t corner_count, osd_error *error) 
     if (desc->creasing == OSD_CREASING_DEFAULT) desc->creasing = OSD_CREASING_UNIFORM;
     if (desc->triangles == OSD_TRIANGLES_DEFAULT) desc->triangles = OSD_TRIANGLES_CATMARK;
     if (desc->uv_interpolation == OSD_UV_DEFAULT) desc->uv_interpolation = OSD_UV_ALL;
+    desc->normals = NULL;
+    desc->face_normals = NULL;
+    desc->normal_count = 0;
     uint32_t stray = OSD_NONE;
     if (!keep_arrays(mesh, corner_count) || !osd_cage_build(&mesh->cage, &mesh->pool, desc, corner_count, &stray))
         return OSD_NO_MEMORY(error);

@@ -37,6 +37,7 @@ static inline uint32_t osd_desc_face_size(const osd_mesh_desc *desc, uint32_t fa
 /* Checks faces alone, and counts their corners. */
 osd_status osd_faces_check(const osd_mesh_desc *desc, const osd_origin *origin, uint64_t *corner_count,
                            osd_error *error);
+osd_status osd_names_check(const osd_mesh_desc *desc, osd_error *error);
 /* Checks all that needs no adjacency. */
 osd_status osd_mesh_check(const osd_mesh_desc *desc, const osd_origin *origin, uint32_t *corner_count,
                           osd_error *error);

@@ -66,9 +66,10 @@ static osd_status check_counts(const osd_mesh_desc *desc, const osd_origin *orig
 }
 
 static osd_status check_finite(const float *values, uint32_t count, uint32_t width, const char *name,
-                               osd_error *error) {
+                               const osd_origin *origin, osd_error *error) {
     for (size_t i = 0; values != NULL && i < (size_t)count * width; ++i)
-        if (!isfinite(values[i])) return OSD_FAIL(error, OSD_ERROR_INPUT, "%s %zu is not finite", name, i / width);
+        if (!isfinite(values[i]))
+            return OSD_FAIL_AT(error, OSD_ERROR_INPUT, origin->file, 0, "%s %zu is not finite", name, i / width);
     return OSD_OK;
 }
 
@@ -119,7 +120,7 @@ static osd_status check_edits(const osd_mesh_desc *desc, const osd_origin *origi
             edit.first_value + values > desc->edit_value_count)
             return OSD_BLAME(error, origin, OSD_ITEM_EDIT, i, "it reaches past edit_children or edit_values");
     }
-    return check_finite(desc->edit_values, desc->edit_value_count, 1, "edit value", error);
+    return check_finite(desc->edit_values, desc->edit_value_count, 1, "edit value", origin, error);
 }
 
 static osd_status check_names(const char *const *names, uint64_t count, const char *field, osd_error *error) {
@@ -137,6 +138,13 @@ static osd_status check_labels(const osd_labels *labels, uint32_t face_count, co
     return check_names(labels->names, labels->name_count, field, error);
 }
 
+osd_status osd_names_check(const osd_mesh_desc *desc, osd_error *error) {
+    OSD_TRY(check_labels(&desc->objects, desc->face_count, "objects", error));
+    OSD_TRY(check_labels(&desc->groups, desc->face_count, "groups", error));
+    OSD_TRY(check_labels(&desc->materials, desc->face_count, "materials", error));
+    return check_names(desc->material_libraries, desc->material_library_count, "material_libraries", error);
+}
+
 osd_status osd_mesh_check(const osd_mesh_desc *desc, const osd_origin *origin, uint32_t *corner_count,
                           osd_error *error) {
     uint64_t corners = 0;
@@ -147,12 +155,10 @@ osd_status osd_mesh_check(const osd_mesh_desc *desc, const osd_origin *origin, u
         if (desc->face_uvs[i] >= desc->uv_count)
             return OSD_FAIL(error, OSD_ERROR_INPUT, "corner %u uses UV %u, but the mesh has %u", i, desc->face_uvs[i],
                             desc->uv_count);
-    OSD_TRY(check_finite(desc->positions, desc->vertex_count, 3, "position", error));
-    OSD_TRY(check_finite(desc->uvs, desc->uv_count, 2, "UV", error));
+    OSD_TRY(check_finite(desc->positions, desc->vertex_count, 3, "position", origin, error));
+    OSD_TRY(check_finite(desc->colours, desc->vertex_count, 3, "colour", origin, error));
+    OSD_TRY(check_finite(desc->uvs, desc->uv_count, 2, "UV", origin, error));
     OSD_TRY(check_tags(desc, origin, error));
     OSD_TRY(check_edits(desc, origin, error));
-    OSD_TRY(check_labels(&desc->objects, desc->face_count, "objects", error));
-    OSD_TRY(check_labels(&desc->groups, desc->face_count, "groups", error));
-    OSD_TRY(check_labels(&desc->materials, desc->face_count, "materials", error));
-    return check_names(desc->material_libraries, desc->material_library_count, "material_libraries", error);
+    return osd_names_check(desc, error);
 }

@@ -7,11 +7,12 @@
 enum { KEY_FACE_SIZE, KEY_FACES, KEY_VERTICES, KEY_CORE_VERTICES, KEY_EDGES, KEY_RECORDS, KEY_HEADER };
 enum { RECORD_WORDS = 4 };
 
-bool osd_cutter_init(osd_cutter *cutter, const osd_topology *t, const osd_rules *rules, uint32_t depth,
+bool osd_cutter_init(osd_cutter *cutter, const osd_topology *t, const osd_rules *rules, uint32_t depth, bool graded,
                      osd_pool *pool) {
     *cutter = (osd_cutter){.level = t,
                            .pool = pool,
-                           .core_only = rules->scheme == OSD_SCHEME_BILINEAR,
+                           .core_only = osd_rules_are_linear(rules),
+                           .graded = graded || rules->seams,
                            .lasting = rules->creasing == OSD_CREASING_UNIFORM ? (float)depth : OSD_SHARP};
     uint32_t *starts = cutter->fan_starts = OSD_NEW_ZEROED(pool, uint32_t, (uint64_t)t->vertex_count + 2);
     cutter->fans = OSD_NEW(pool, uint32_t, t->corner_count);
@@ -97,9 +98,11 @@ static bool take_fan(osd_cutter *cutter, uint32_t start) {
 
 static bool add_record(osd_cutter *cutter, uint32_t element, float sharpness, float start_half, float end_half) {
     if (!OSD_RESERVE(cutter->pool, cutter->key, (uint32_t)RECORD_WORDS)) return false;
-    const bool lasts = sharpness > cutter->lasting;
-    const float values[3] = {lasts ? OSD_SHARP : sharpness, lasts ? OSD_SHARP : start_half,
-                             lasts ? OSD_SHARP : end_half};
+    float values[3] = {sharpness, start_half, end_half};
+    if (sharpness > cutter->lasting && !cutter->graded)
+        values[0] = values[1] = values[2] = OSD_SHARP;
+    else if (sharpness > cutter->lasting && sharpness < OSD_SHARP)
+        values[0] = values[1] = values[2] = OSD_SHARP - 1;
     uint32_t *record = cutter->key.items + cutter->key.count;
     record[0] = element;
     memcpy(record + 1, values, sizeof values);
@@ -112,7 +115,7 @@ static bool record_sharpness(osd_cutter *cutter) {
     const osd_topology *t = cutter->level;
     for (uint32_t i = 0; i < cutter->core_vertex_count; ++i) {
         const float sharpness = t->vertex_sharpness[cutter->vertices.items[i]];
-        if (sharpness > 0 && !add_record(cutter, i, sharpness, 0, 0)) return false;
+        if (sharpness > 0 && !add_record(cutter, i, fminf(sharpness, OSD_SHARP), 0, 0)) return false;
     }
     for (uint32_t i = 0; i < cutter->edges.count; ++i) {
         const uint32_t corner = cutter->edges.items[i], edge = t->corner_edges[corner];
@@ -203,4 +206,36 @@ bool osd_patch_topology(const uint32_t *key, osd_pool *pool, osd_topology *t) {
         memcpy(&t->half_sharpness[2 * edge], word + 2, 2 * sizeof(float));
     }
     return true;
+}
+
+uint32_t osd_cutter_intern(const osd_cutter *cutter, osd_interner *keys, osd_pool *pool) {
+    return osd_intern(keys, pool, cutter->key.items, cutter->key.count * (uint32_t)sizeof(uint32_t));
+}
+
+/* Cuts the middle face out of a 3 x 3 grid. */
+bool osd_intern_regular_patch(osd_interner *keys, osd_pool *pool, uint8_t cells[16]) {
+    uint32_t vertices[36], edges[36];
+    float smooth[32] = {0};
+    for (uint32_t corner = 0; corner < 36; ++corner) {
+        const uint32_t cell = corner / 12 * 4 + corner / 4 % 3;
+        vertices[corner] = cell + (const uint32_t[]){0, 1, 5, 4}[corner % 4];
+        edges[corner] = 2 * cell + (const uint32_t[]){0, 3, 8, 1}[corner % 4];
+    }
+    osd_topology grid = {.vertex_count = 16,
+                         .edge_count = 32,
+                         .face_count = 9,
+                         .corner_count = 36,
+                         .face_size = 4,
+                         .corner_vertices = vertices,
+                         .corner_edges = edges,
+                         .edge_sharpness = smooth,
+                         .vertex_sharpness = smooth};
+    osd_cutter cutter;
+    const uint32_t middle = 16;
+    if (!osd_topology_link(&grid, pool) ||
+        !osd_cutter_init(&cutter, &grid, &(osd_rules){.scheme = OSD_SCHEME_CATMARK}, 0, false, pool) ||
+        !osd_cutter_cut(&cutter, &middle, 1))
+        return false;
+    for (uint32_t i = 0; i < 16; ++i) cells[i] = (uint8_t)cutter.vertices.items[i];
+    return osd_cutter_intern(&cutter, keys, pool) == 0;
 }

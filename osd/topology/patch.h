@@ -6,6 +6,7 @@
 #ifndef OSD_TOPOLOGY_PATCH_H
 #define OSD_TOPOLOGY_PATCH_H
 
+#include "base/interner.h"
 #include "topology/sharpness.h"
 
 typedef struct osd_cutter {
@@ -13,6 +14,7 @@ typedef struct osd_cutter {
     osd_pool *pool;
     bool core_only;       /* bilinear needs no neighbours */
     float lasting;        /* sharpness above this outlasts the refinement, and counts as infinite */
+    bool graded;          /* keys tell such sharpness, infinite sharpness and locked edges apart */
     uint32_t *fan_starts; /* the corners at each vertex: vertex_count + 1 offsets into `fans` */
     uint32_t *fans;
     uint32_t *local_vertices, *local_edges; /* numbers within the patch, or OSD_NONE */
@@ -26,7 +28,7 @@ typedef struct osd_cutter {
 } osd_cutter;
 
 /* `level` is settled, and patches will be refined `depth` times. */
-bool osd_cutter_init(osd_cutter *cutter, const osd_topology *level, const osd_rules *rules, uint32_t depth,
+bool osd_cutter_init(osd_cutter *cutter, const osd_topology *level, const osd_rules *rules, uint32_t depth, bool graded,
                      osd_pool *pool);
 
 /* The number of faces at the vertices of a face, counted with repeats: a bound on its patch that costs no walk. */
@@ -34,6 +36,11 @@ uint32_t osd_cutter_reach(const osd_cutter *cutter, uint32_t face);
 
 /* Cuts round the faces of the given corners, each turned to start at that corner. */
 bool osd_cutter_cut(osd_cutter *cutter, const uint32_t *corners, uint32_t count);
+
+/* Numbers the latest patch's key; OSD_NONE when out of memory. */
+uint32_t osd_cutter_intern(const osd_cutter *cutter, osd_interner *keys, osd_pool *pool);
+/* Gives key 0 to the regular quad patch, and finds the place of each of its vertices in their 4 x 4 grid. */
+bool osd_intern_regular_patch(osd_interner *keys, osd_pool *pool, uint8_t cells[16]);
 
 /* Makes the settled topology that a key describes. */
 bool osd_patch_topology(const uint32_t *key, osd_pool *pool, osd_topology *out);

@@ -1,41 +1,41 @@
 #include "topology/refine.h"
 
-static void number_edge_points(const osd_topology *t, const osd_rules *rules, osd_split *split) {
+static void number_edge_points(const osd_topology *t, const osd_rules *rules, osd_children *points) {
     const bool has_triangle_weights =
         rules->scheme == OSD_SCHEME_CATMARK && rules->triangles == OSD_TRIANGLES_SMOOTH && t->face_size != 4;
     const bool all_alike = rules->scheme == OSD_SCHEME_BILINEAR;
-    uint32_t next = split->face_points;
+    uint32_t next = points->face_points;
     for (uint32_t edge = 0; edge < t->edge_count; ++edge) {
         const bool plain = all_alike || (!has_triangle_weights && t->edge_sharpness[edge] <= 0);
-        split->edge_points[edge] = plain ? next++ : OSD_NONE;
+        points->edge_points[edge] = plain ? next++ : OSD_NONE;
     }
-    split->smooth_edges = next - split->face_points;
+    points->smooth_edges = next - points->face_points;
     for (uint32_t edge = 0; edge < t->edge_count; ++edge)
-        if (split->edge_points[edge] == OSD_NONE) split->edge_points[edge] = next++;
+        if (points->edge_points[edge] == OSD_NONE) points->edge_points[edge] = next++;
 }
 
-bool osd_split_make(const osd_topology *t, const osd_rules *rules, osd_pool *pool, osd_split *split) {
-    *split = (osd_split){.face_points = rules->scheme == OSD_SCHEME_LOOP ? 0 : t->face_count};
-    split->edge_points = OSD_NEW(pool, uint32_t, t->edge_count);
-    split->vertex_points = OSD_NEW_NONES(pool, t->vertex_count);
-    if (split->edge_points == NULL || split->vertex_points == NULL) return false;
-    number_edge_points(t, rules, split);
+bool osd_children_number(const osd_topology *t, const osd_rules *rules, osd_pool *pool, osd_children *points) {
+    *points = (osd_children){.face_points = rules->scheme == OSD_SCHEME_LOOP ? 0 : t->face_count};
+    points->edge_points = OSD_NEW(pool, uint32_t, t->edge_count);
+    points->vertex_points = OSD_NEW_NONES(pool, t->vertex_count);
+    if (points->edge_points == NULL || points->vertex_points == NULL) return false;
+    number_edge_points(t, rules, points);
 
-    uint32_t next = split->face_points + t->edge_count;
+    uint32_t next = points->face_points + t->edge_count;
     if (rules->scheme == OSD_SCHEME_BILINEAR) {
-        for (uint32_t vertex = 0; vertex < t->vertex_count; ++vertex) split->vertex_points[vertex] = next++;
-        split->smooth_vertices = t->vertex_count;
+        for (uint32_t vertex = 0; vertex < t->vertex_count; ++vertex) points->vertex_points[vertex] = next++;
+        points->smooth_vertices = t->vertex_count;
         return true;
     }
     uint32_t sharp_count = 0;
-    split->sharp_rules = osd_sharp_rules(t, pool, &sharp_count);
-    if (split->sharp_rules == NULL) return false;
-    split->smooth_vertices = t->vertex_count - sharp_count;
+    points->sharp_rules = osd_sharp_rules(t, rules->seams, pool, &sharp_count);
+    if (points->sharp_rules == NULL) return false;
+    points->smooth_vertices = t->vertex_count - sharp_count;
     for (uint32_t i = 0; i < sharp_count; ++i)
-        split->vertex_points[split->sharp_rules[i].vertex] = next + split->smooth_vertices + i;
+        points->vertex_points[points->sharp_rules[i].vertex] = next + points->smooth_vertices + i;
     /* A vertex in no face is pinned, so this reaches all the others. */
     for (uint32_t corner = 0; corner < t->corner_count; ++corner) {
-        uint32_t *point = &split->vertex_points[t->corner_vertices[corner]];
+        uint32_t *point = &points->vertex_points[t->corner_vertices[corner]];
         if (*point == OSD_NONE) *point = next++;
     }
     return true;
@@ -51,23 +51,23 @@ static inline void place_triangle(uint32_t *corners, uint32_t i, const uint32_t 
     for (uint32_t k = 0; k < 3; ++k) corners[(i + k) % 3] = values[k];
 }
 
-bool osd_refine_faces(const osd_topology *t, const osd_split *split, osd_scheme scheme, osd_pool *pool,
+bool osd_refine_faces(const osd_topology *t, const osd_children *points, osd_scheme scheme, osd_pool *pool,
                       osd_topology *child) {
     const bool loop = scheme == OSD_SCHEME_LOOP;
-    *child = (osd_topology){.vertex_count = split->face_points + t->edge_count + t->vertex_count,
+    *child = (osd_topology){.vertex_count = points->face_points + t->edge_count + t->vertex_count,
                             .face_count = loop ? 4 * t->face_count : t->corner_count,
                             .corner_count = 4 * t->corner_count,
                             .face_size = osd_scheme_face_size(scheme),
-                            .first_vertex_point = split->face_points + t->edge_count};
+                            .first_vertex_point = points->face_points + t->edge_count};
     child->corner_vertices = OSD_NEW(pool, uint32_t, child->corner_count);
     if (child->corner_vertices == NULL) return false;
     for (uint32_t face = 0; face < t->face_count; ++face) {
         const uint32_t first = osd_face_first(t, face), size = osd_face_size(t, face);
         uint32_t *out = child->corner_vertices + 4 * (size_t)first;
-        uint32_t before = split->edge_points[t->corner_edges[first + size - 1]];
+        uint32_t before = points->edge_points[t->corner_edges[first + size - 1]];
         for (uint32_t i = 0; i < size; ++i) {
-            const uint32_t vertex = split->vertex_points[t->corner_vertices[first + i]];
-            const uint32_t after = split->edge_points[t->corner_edges[first + i]];
+            const uint32_t vertex = points->vertex_points[t->corner_vertices[first + i]];
+            const uint32_t after = points->edge_points[t->corner_edges[first + i]];
             if (loop) {
                 place_triangle(out + 3 * (size_t)i, i, (const uint32_t[]){vertex, after, before});
                 out[9 + (i + 2) % 3] = after;
@@ -115,7 +115,7 @@ static void connect_edges(const osd_topology *t, bool loop, const uint32_t *inne
     }
 }
 
-bool osd_refine_edges(const osd_topology *t, const osd_split *split, osd_scheme scheme, osd_pool *pool,
+bool osd_refine_edges(const osd_topology *t, const osd_children *points, osd_scheme scheme, osd_pool *pool,
                       osd_topology *child) {
     child->edge_count = 2 * t->edge_count + t->corner_count;
     child->corner_edges = OSD_NEW(pool, uint32_t, child->corner_count);
@@ -132,7 +132,7 @@ bool osd_refine_edges(const osd_topology *t, const osd_split *split, osd_scheme 
             child->edge_sharpness[halves[edge] + end] = osd_half_sharpness(t, edge, end);
     for (uint32_t vertex = 0; vertex < t->vertex_count; ++vertex)
         if (t->vertex_sharpness[vertex] > 0)
-            child->vertex_sharpness[split->vertex_points[vertex]] = osd_sharpness_decay(t->vertex_sharpness[vertex]);
+            child->vertex_sharpness[points->vertex_points[vertex]] = osd_sharpness_decay(t->vertex_sharpness[vertex]);
     osd_pool_give_back(pool, halves);
     osd_pool_give_back(pool, inner);
     return osd_topology_link(child, pool);

@@ -12,21 +12,21 @@
 
 /* Numbers the next level's vertices: face points, edge points, vertex points. The last two are sorted by rule, smooth
  * first, and then follow the faces, so that a pass over them sweeps through memory once. */
-typedef struct osd_split {
+typedef struct osd_children {
     uint32_t face_points;
     uint32_t smooth_edges, smooth_vertices;
     uint32_t *edge_points, *vertex_points; /* the child of each edge and of each vertex */
     const osd_sharp_rule *sharp_rules;     /* of the vertex points after the smooth ones */
-} osd_split;
+} osd_children;
 
 /* `parent` is settled. */
-bool osd_split_make(const osd_topology *parent, const osd_rules *rules, osd_pool *pool, osd_split *out);
+bool osd_children_number(const osd_topology *parent, const osd_rules *rules, osd_pool *pool, osd_children *out);
 
 /* Makes the counts and `corner_vertices` of the next level, which is all that a last level needs. */
-bool osd_refine_faces(const osd_topology *parent, const osd_split *split, osd_scheme scheme, osd_pool *pool,
+bool osd_refine_faces(const osd_topology *parent, const osd_children *points, osd_scheme scheme, osd_pool *pool,
                       osd_topology *child);
 /* Adds its edges and sharpness. */
-bool osd_refine_edges(const osd_topology *parent, const osd_split *split, osd_scheme scheme, osd_pool *pool,
+bool osd_refine_edges(const osd_topology *parent, const osd_children *points, osd_scheme scheme, osd_pool *pool,
                       osd_topology *child);
 
 /* The face that an edit's path reaches, numbered within the edit's level. */

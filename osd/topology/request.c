@@ -1,5 +1,7 @@
 #include "topology/request.h"
 
+#include "topology/channel.h"
+
 #include <inttypes.h>
 
 static osd_status check_triangles(const osd_mesh *mesh, osd_error *error) {
@@ -39,6 +41,26 @@ static osd_counts next_counts(osd_counts now, osd_scheme scheme) {
                         .corners = 4 * now.corners};
 }
 
+static void count_levels(osd_request *request) {
+    const osd_topology *cage = osd_request_cage(request);
+    request->counts[0] = (osd_counts){cage->vertex_count, cage->edge_count, cage->face_count, cage->corner_count};
+    for (uint32_t level = 0; level < request->level_count; ++level)
+        request->counts[level + 1] = next_counts(request->counts[level], request->rules.scheme);
+}
+
+static osd_status check_channel(const osd_mesh *mesh, const osd_tables_desc *d, osd_error *error) {
+    if ((uint32_t)d->split > OSD_SPLIT_BOTH || (uint32_t)d->channel.interpolation > OSD_UV_ALL || d->reserved != 0)
+        return OSD_FAIL(error, OSD_ERROR_INPUT, "split, the channel's interpolation or reserved is unknown");
+    if (d->channel.face_values == NULL)
+        return d->channel.value_count == 0 ? OSD_OK : OSD_FAIL(error, OSD_ERROR_INPUT, "face_values is NULL");
+    if (d->split != OSD_SPLIT_NONE) return OSD_FAIL(error, OSD_ERROR_INPUT, "a channel cannot be split further");
+    for (uint32_t corner = 0; corner < mesh->cage.topology.corner_count; ++corner)
+        if (d->channel.face_values[corner] >= d->channel.value_count)
+            return OSD_FAIL(error, OSD_ERROR_INPUT, "corner %u uses value %u, but the channel has %u", corner,
+                            d->channel.face_values[corner], d->channel.value_count);
+    return OSD_OK;
+}
+
 osd_status osd_request_read(const osd_mesh *mesh, const osd_tables_desc *desc, osd_request *out, osd_error *error) {
     osd_tables_desc d;
     OSD_TRY(OSD_STRUCT_READ(osd_tables_desc, varying, &d, desc, error));
@@ -51,8 +73,9 @@ osd_status osd_request_read(const osd_mesh *mesh, const osd_tables_desc *desc, o
                            d.level_count, OSD_MAX_LEVEL);
     if (d.scheme == OSD_SCHEME_LOOP) OSD_TRY(check_triangles(mesh, error));
     for (uint32_t i = 0; i < mesh->desc.edit_count; ++i) OSD_TRY(check_path(mesh, d.scheme, i, error));
+    OSD_TRY(check_channel(mesh, &d, error));
+    if (d.channel.interpolation == OSD_UV_DEFAULT) d.channel.interpolation = mesh->desc.uv_interpolation;
 
-    const osd_topology *cage = &mesh->cage.topology;
     *out =
         (osd_request){.mesh = mesh,
                       .rules = {.scheme = d.scheme,
@@ -62,10 +85,29 @@ osd_status osd_request_read(const osd_mesh *mesh, const osd_tables_desc *desc, o
                       .method = d.method,
                       .level_count = d.level_count,
                       .varying = d.varying != 0,
-                      .counts = {{cage->vertex_count, cage->edge_count, cage->face_count, cage->corner_count}}};
-    for (uint32_t level = 0; level < d.level_count; ++level)
-        out->counts[level + 1] = next_counts(out->counts[level], d.scheme);
+                      .limit = d.limit != 0,
+                      .tangents = d.tangents != 0,
+                      .whole_last_level = d.limit != 0 || d.tangents != 0,
+                      .split = d.split,
+                      .channel = d.channel};
+    count_levels(out);
     return OSD_OK;
+}
+
+bool osd_request_cut(osd_request *request, osd_pool *pool) {
+    const osd_cage *cage = &request->mesh->cage;
+    const uint32_t *channel = request->channel.face_values;
+    const uint32_t *values = (request->split & OSD_SPLIT_UVS) != 0 ? request->mesh->desc.face_uvs : channel;
+    const bool creases = (request->split & OSD_SPLIT_CREASES) != 0;
+    if (values == NULL && !creases) return true;
+    osd_cut cut = {.edges = OSD_NEW_ZEROED(pool, bool, cage->topology.edge_count)};
+    if (cut.edges == NULL) return false;
+    if (values != NULL) osd_mark_seams(&cage->topology, values, cut.edges);
+    if (creases) osd_mark_creases(cage, request->rules.scheme, cut.edges);
+    if (!osd_cut_make(&cage->topology, creases ? NULL : values, pool, &cut)) return false;
+    request->cut = cut;
+    count_levels(request);
+    return channel == NULL || osd_channel_lock(cage, &request->channel, pool, &cut);
 }
 
 bool osd_request_within_limits(const osd_request *request) {
@@ -76,8 +118,11 @@ bool osd_request_within_limits(const osd_request *request) {
 uint64_t osd_request_reference_bytes(const osd_request *request, uint32_t width) {
     const uint64_t vertices = request->counts[request->level_count].vertices;
     const uint64_t faces = request->counts[request->level_count].faces;
+    const bool channel = request->channel.face_values != NULL;
+    const bool more = channel || request->whole_last_level || request->split != OSD_SPLIT_NONE;
     const uint64_t elements = vertices > faces ? vertices : faces;
-    return (elements < OSD_MAX_ELEMENTS ? elements : OSD_MAX_ELEMENTS) * (200 + 2 * sizeof(double) * width);
+    return (elements < OSD_MAX_ELEMENTS ? elements : OSD_MAX_ELEMENTS) *
+           (250 + (channel ? 8 : 2) * sizeof(double) * width + (more ? 200 : 0));
 }
 
 osd_status osd_request_admit(const osd_request *request, const osd_context *context, uint64_t bytes, osd_error *error) {

@@ -1,14 +1,7 @@
 #include "topology/sharpness.h"
 
-static bool is_semi_sharp(float sharpness) { return sharpness > 0 && sharpness < OSD_SHARP; }
-
-typedef struct chaikin_tally {
-    double sum; /* exact enough that the order of the edges does not show once it is rounded */
-    uint32_t count;
-} chaikin_tally;
-
-static float chaikin_half(float sharpness, chaikin_tally tally) {
-    if (!is_semi_sharp(sharpness)) return sharpness;
+float osd_chaikin_half(float sharpness, osd_chaikin_tally tally) {
+    if (!osd_is_semi_sharp(sharpness)) return sharpness;
     if (tally.count > 1) {
         const float others = ((float)tally.sum - sharpness) / (float)(tally.count - 1);
         sharpness = 0.75f * sharpness + 0.25f * others;
@@ -18,19 +11,19 @@ static float chaikin_half(float sharpness, chaikin_tally tally) {
 
 bool osd_sharpness_settle(osd_topology *t, const osd_rules *rules, osd_pool *pool) {
     if (rules->creasing != OSD_CREASING_CHAIKIN || t->half_sharpness != NULL) return true;
-    chaikin_tally *tallies = OSD_NEW_ZEROED(pool, chaikin_tally, t->vertex_count);
+    osd_chaikin_tally *tallies = OSD_NEW_ZEROED(pool, osd_chaikin_tally, t->vertex_count);
     float *halves = OSD_NEW(pool, float, 2 * (uint64_t)t->edge_count);
     if (tallies == NULL || halves == NULL) return false;
     for (uint32_t edge = 0; edge < t->edge_count; ++edge)
-        for (uint32_t end = 0; end < 2 && is_semi_sharp(t->edge_sharpness[edge]); ++end) {
-            chaikin_tally *tally = &tallies[osd_edge_vertex(t, edge, end)];
+        for (uint32_t end = 0; end < 2 && osd_is_semi_sharp(t->edge_sharpness[edge]); ++end) {
+            osd_chaikin_tally *tally = &tallies[osd_edge_vertex(t, edge, end)];
             tally->sum += (double)t->edge_sharpness[edge];
             ++tally->count;
         }
     for (uint32_t edge = 0; edge < t->edge_count; ++edge)
         for (uint32_t end = 0; end < 2; ++end)
             halves[2 * (size_t)edge + end] =
-                chaikin_half(t->edge_sharpness[edge], tallies[osd_edge_vertex(t, edge, end)]);
+                osd_chaikin_half(t->edge_sharpness[edge], tallies[osd_edge_vertex(t, edge, end)]);
     osd_pool_give_back(pool, tallies);
     t->half_sharpness = halves;
     return true;
@@ -46,6 +39,7 @@ typedef struct vertex_tally {
     sharp_edges now, next;
     float fading_sum; /* of the values that reach 0 in this step */
     uint32_t fading_count;
+    bool on_seam;
 } vertex_tally;
 
 static void add_edge(sharp_edges *edges, uint32_t far_end) {
@@ -81,7 +75,7 @@ static bool choose_rule(uint32_t vertex, float sharpness, vertex_tally tally, os
     return true;
 }
 
-osd_sharp_rule *osd_sharp_rules(const osd_topology *t, osd_pool *pool, uint32_t *count) {
+osd_sharp_rule *osd_sharp_rules(const osd_topology *t, bool seams, osd_pool *pool, uint32_t *count) {
     /* Few vertices touch anything sharp, so only those get a tally. */
     uint32_t *slots = OSD_NEW_NONES(pool, t->vertex_count);
     if (slots == NULL) return NULL;
@@ -96,9 +90,13 @@ osd_sharp_rule *osd_sharp_rules(const osd_topology *t, osd_pool *pool, uint32_t 
     vertex_tally *tallies = OSD_NEW_ZEROED(pool, vertex_tally, slot_count);
     osd_sharp_rule *rules = OSD_NEW(pool, osd_sharp_rule, slot_count);
     if (tallies == NULL || rules == NULL) return NULL;
+    for (uint32_t edge = 0; seams && edge < t->edge_count; ++edge)
+        for (uint32_t end = 0; end < 2 && t->edge_sharpness[edge] == OSD_LOCKED; ++end)
+            tallies[slots[osd_edge_vertex(t, edge, end)]].on_seam = true;
     for (uint32_t edge = 0; edge < t->edge_count; ++edge)
         for (uint32_t end = 0; end < 2 && t->edge_sharpness[edge] > 0; ++end) {
             vertex_tally *tally = &tallies[slots[osd_edge_vertex(t, edge, end)]];
+            if (tally->on_seam && t->edge_sharpness[edge] != OSD_LOCKED) continue;
             const uint32_t far_end = osd_edge_vertex(t, edge, 1 - end);
             add_edge(&tally->now, far_end);
             if (osd_half_sharpness(t, edge, end) > 0) {

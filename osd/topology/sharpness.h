@@ -15,6 +15,16 @@ static inline float osd_sharpness_decay(float sharpness) {
     return sharpness > 1 ? sharpness - 1 : 0;
 }
 
+static inline bool osd_is_semi_sharp(float sharpness) { return sharpness > 0 && sharpness < OSD_SHARP; }
+
+typedef struct osd_chaikin_tally { /* of the semi-sharp edges at a vertex */
+    double sum;                    /* exact enough that the order of the edges does not show once it is rounded */
+    uint32_t count;
+} osd_chaikin_tally;
+
+/* An empty tally gives the uniform decay. */
+float osd_chaikin_half(float sharpness, osd_chaikin_tally tally);
+
 /* The next level's sharpness of the half of an edge at its start (0) or end (1). */
 static inline float osd_half_sharpness(const osd_topology *t, uint32_t edge, uint32_t end) {
     if (t->half_sharpness != NULL) return t->half_sharpness[2 * (size_t)edge + end];
@@ -39,6 +49,6 @@ typedef struct osd_sharp_rule {
 } osd_sharp_rule;
 
 /* Lists the sharp vertices of a settled level in rising order. NULL when out of memory. */
-osd_sharp_rule *osd_sharp_rules(const osd_topology *topology, osd_pool *pool, uint32_t *count);
+osd_sharp_rule *osd_sharp_rules(const osd_topology *topology, bool seams, osd_pool *pool, uint32_t *count);
 
 #endif

@@ -15,6 +15,8 @@ typedef struct osd_rules { /* none left at DEFAULT */
     osd_boundary boundary;
     osd_creasing creasing;
     osd_triangles triangles;
+    bool seams;  /* a channel: a vertex on a locked edge heeds its own sharpness, and no edges but the locked ones */
+    bool linear; /* a Loop channel in which everything is sharp */
 } osd_rules;
 
 typedef struct osd_topology {
@@ -62,6 +64,22 @@ static inline uint32_t osd_corner_twin(const osd_topology *t, uint32_t corner) {
     return pair[0] == corner ? pair[1] : pair[0];
 }
 
+/* The corner at the same vertex in the next face round it, anticlockwise or back. Its edge is manifold. */
+static inline uint32_t osd_corner_onwards(const osd_topology *t, uint32_t corner) {
+    return osd_corner_twin(t, osd_corner_previous(t, corner));
+}
+
+static inline uint32_t osd_corner_back(const osd_topology *t, uint32_t corner) {
+    return osd_corner_next(t, osd_corner_twin(t, corner));
+}
+
+/* In a mesh of triangles: the one across a corner's edge has the same third vertex, so the two lie back to back. */
+static inline bool osd_corner_is_fold(const osd_topology *t, uint32_t corner) {
+    const uint32_t twin = osd_corner_twin(t, corner);
+    return twin != OSD_NONE &&
+           t->corner_vertices[osd_corner_previous(t, twin)] == t->corner_vertices[osd_corner_previous(t, corner)];
+}
+
 /* The vertex at an edge's start (0) or end (1). */
 static inline uint32_t osd_edge_vertex(const osd_topology *t, uint32_t edge, uint32_t end) {
     const uint32_t corner = t->edge_corners[2 * (size_t)edge];
@@ -74,6 +92,8 @@ static inline uint32_t osd_corner_end(const osd_topology *t, uint32_t corner) {
 }
 
 static inline uint32_t osd_scheme_face_size(osd_scheme scheme) { return scheme == OSD_SCHEME_LOOP ? 3 : 4; }
+
+static inline bool osd_rules_are_linear(const osd_rules *r) { return r->linear || r->scheme == OSD_SCHEME_BILINEAR; }
 
 /* Makes `edge_corners` from `corner_edges`. */
 bool osd_topology_link(osd_topology *topology, osd_pool *pool);

@@ -42,7 +42,7 @@ START_TEST(launchers_over_row_ranges_give_the_evaluators_result) {
     osd_mesh *mesh = test_mesh(&cage);
     osd_tables *tables = test_tables(mesh, &desc);
     const size_t size = (size_t)STRIDE * test_info(tables).vertex_count;
-    const osd_evaluator_desc widths = {sizeof widths, OSD_ORDER_EVALUATION, 3, 2};
+    const osd_evaluator_desc widths = {sizeof widths, OSD_ORDER_EVALUATION, 3, 2, 0};
     float *input = test_noise(&(test_random){5}, (size_t)STRIDE * cage.vertex_count), *wanted = TEST_NEW(float, size);
     for (size_t i = STRIDE - 1; i < (size_t)STRIDE * cage.vertex_count; i += STRIDE) input[i] = 0;
     osd_frame frame = interleaved(input, wanted);

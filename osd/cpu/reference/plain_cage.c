@@ -10,8 +10,9 @@ bool osd_plain_allocate(plain_mesh *m) {
     m->corners = OSD_NEW_ZEROED(&m->pool, plain_corner, m->corner_count);
     m->values = OSD_NEW_ZEROED(&m->pool, double, (uint64_t)m->vertex_count * m->width);
     m->varying = OSD_NEW_ZEROED(&m->pool, double, (uint64_t)m->vertex_count * m->varying_width);
-    return m->vertices != NULL && m->edges != NULL && m->faces != NULL && m->corners != NULL && m->values != NULL &&
-           m->varying != NULL;
+    m->channel = OSD_NEW_ZEROED(&m->pool, double, (uint64_t)m->corner_count * m->channel_width);
+    return m->channel != NULL && m->vertices != NULL && m->edges != NULL && m->faces != NULL && m->corners != NULL &&
+           m->values != NULL && m->varying != NULL;
 }
 
 /* A face's use of the pair of vertices at `corner` and `next`. */
@@ -152,7 +153,8 @@ static void pin_vertices(const osd_rules *rules, const survey *s) {
         const bool non_manifold = v.non_manifold_edges != 0 || v.fans != 1;
         const bool excepted = v.non_manifold_edges == 2 && v.boundary_edges == 0 && v.faces > v.edges;
         if ((non_manifold && !excepted) || (v.faces == 1 && rules->boundary == OSD_BOUNDARY_CORNER))
-            m->vertices[i] = (plain_vertex){OSD_SHARP, true};
+            m->vertices[i] = (plain_vertex){.sharpness = OSD_SHARP, .pinned = true};
+        m->vertices[i].non_manifold = non_manifold;
     }
     if (rules->boundary != OSD_BOUNDARY_NONE || rules->scheme == OSD_SCHEME_BILINEAR) return;
     for (plain_face *face = m->faces; face < m->faces + m->face_count; ++face)

@@ -1,43 +1,5 @@
 /* One level of the reference, after Catmull and Clark (1978), Loop (1987) and DeRose, Kass and Truong (1998). */
-#include "cpu/reference/plain.h"
-
-/* Lists, for each vertex, its edge ends (2 * edge + end) and its faces; and for each edge its first two faces. */
-typedef struct incidence {
-    uint32_t *first_end, *next_end;
-    uint32_t *first_corner, *next_corner, *corner_faces;
-    uint32_t *edge_corners;
-} incidence;
-
-typedef struct step {
-    const plain_mesh *parent;
-    plain_mesh *child;
-    const osd_rules *rules;
-    incidence around;
-} step;
-
-static bool list_incidence(const plain_mesh *m, osd_pool *pool, incidence *out) {
-    *out = (incidence){OSD_NEW_NONES(pool, m->vertex_count), OSD_NEW_NONES(pool, 2 * (uint64_t)m->edge_count),
-                       OSD_NEW_NONES(pool, m->vertex_count), OSD_NEW_NONES(pool, m->corner_count),
-                       OSD_NEW_NONES(pool, m->corner_count), OSD_NEW_NONES(pool, 2 * (uint64_t)m->edge_count)};
-    if (out->first_end == NULL || out->next_end == NULL || out->first_corner == NULL || out->next_corner == NULL ||
-        out->corner_faces == NULL || out->edge_corners == NULL)
-        return false;
-    for (uint32_t end = 0; end < 2 * m->edge_count; ++end) {
-        uint32_t *first = &out->first_end[m->edges[end / 2].ends[end % 2]];
-        out->next_end[end] = *first;
-        *first = end;
-    }
-    for (uint32_t face = 0; face < m->face_count; ++face)
-        for (uint32_t corner = m->faces[face].first; corner < m->faces[face].first + m->faces[face].size; ++corner) {
-            uint32_t *first = &out->first_corner[m->corners[corner].vertex];
-            uint32_t *pair = &out->edge_corners[2 * (size_t)m->corners[corner].edge];
-            out->next_corner[corner] = *first;
-            *first = corner;
-            out->corner_faces[corner] = face;
-            pair[pair[0] == OSD_NONE ? 0 : 1] = corner;
-        }
-    return true;
-}
+#include "cpu/reference/plain_step.h"
 
 static uint32_t edge_point(const step *s, uint32_t edge) { return s->parent->vertex_count + edge; }
 static uint32_t face_point(const step *s, uint32_t face) { return edge_point(s, s->parent->edge_count) + face; }
@@ -46,7 +8,6 @@ static uint32_t face_point(const step *s, uint32_t face) { return edge_point(s, 
 
 static float decayed(float sharpness) { return sharpness >= OSD_SHARP ? OSD_SHARP : fmaxf(sharpness - 1, 0); }
 
-/* Child edge 2e + i is the half of edge e at its end i. */
 static void split_edges_at(const step *s, uint32_t vertex) {
     const plain_edge *edges = s->parent->edges;
     double sum = 0;
@@ -61,7 +22,8 @@ static void split_edges_at(const step *s, uint32_t vertex) {
         float half = decayed(own);
         if (s->rules->creasing == OSD_CREASING_CHAIKIN && own > 0 && own < OSD_SHARP && count > 1)
             half = fmaxf(0.75f * own + 0.25f * (((float)sum - own) / (float)(count - 1)) - 1, 0);
-        s->child->edges[end] = (plain_edge){{vertex, edge_point(s, end / 2)}, half, edges[end / 2].pinned};
+        s->child->edges[end] =
+            (plain_edge){{vertex, edge_point(s, end / 2)}, half, edges[end / 2].pinned, edges[end / 2].cut};
     }
 }
 
@@ -87,13 +49,19 @@ static void make_face_point(const step *s, uint32_t index) {
     }
 }
 
+double osd_plain_side_weight(const step *s, uint32_t edge) {
+    if (s->rules->scheme == OSD_SCHEME_LOOP) return 1.0 / 8;
+    double weight = 1.0 / 4;
+    for (size_t i = 2 * (size_t)edge; i < 2 * (size_t)edge + 2 && s->rules->triangles == OSD_TRIANGLES_SMOOTH; ++i)
+        if (s->parent->faces[s->around.corner_faces[s->around.edge_corners[i]]].size == 3) weight += (0.47 - 0.25) / 2;
+    return weight;
+}
+
 static void add_smooth_edge(const step *s, uint32_t edge, double share) {
     const plain_mesh *m = s->parent;
     const uint32_t point = edge_point(s, edge), *corners = &s->around.edge_corners[2 * (size_t)edge];
     const bool loop = s->rules->scheme == OSD_SCHEME_LOOP;
-    double beside = loop ? 1.0 / 8 : 1.0 / 4;
-    for (uint32_t i = 0; i < 2 && !loop && s->rules->triangles == OSD_TRIANGLES_SMOOTH; ++i)
-        if (m->faces[s->around.corner_faces[corners[i]]].size == 3) beside += (0.47 - 0.25) / 2;
+    const double beside = osd_plain_side_weight(s, edge);
     for (uint32_t i = 0; i < 2; ++i) {
         const uint32_t index = s->around.corner_faces[corners[i]];
         const plain_face *face = &m->faces[index];
@@ -105,25 +73,31 @@ static void add_smooth_edge(const step *s, uint32_t edge, double share) {
     }
 }
 
+double osd_plain_midpoint_share(const step *s, uint32_t edge) {
+    const plain_edge *halves = &s->child->edges[2 * (size_t)edge];
+    if (s->rules->scheme == OSD_SCHEME_BILINEAR || (halves[0].sharpness > 0 && halves[1].sharpness > 0)) return 1;
+    return (double)s->parent->edges[edge].sharpness;
+}
+
 static void make_edge_point(const step *s, uint32_t index) {
-    const plain_edge *edge = &s->parent->edges[index], *halves = &s->child->edges[2 * (size_t)index];
-    const bool midpoint =
-        s->rules->scheme == OSD_SCHEME_BILINEAR || (halves[0].sharpness > 0 && halves[1].sharpness > 0);
-    const double sharp = midpoint ? 1 : (double)edge->sharpness;
+    const plain_edge *edge = &s->parent->edges[index];
+    const double sharp = osd_plain_midpoint_share(s, index);
     for (uint32_t i = 0; i < 2; ++i) {
         add(s, edge_point(s, index), s->parent, edge->ends[i], sharp / 2);
         add_varying(s, edge_point(s, index), edge->ends[i], 0.5);
     }
-    if (!midpoint) add_smooth_edge(s, index, 1 - sharp);
+    if (sharp != 1) add_smooth_edge(s, index, 1 - sharp);
 }
 
 static uint32_t far_end(const step *s, uint32_t end) { return s->parent->edges[end / 2].ends[1 - end % 2]; }
+
+double osd_plain_loop_share(double valence) { return 3.0 / 8 + pow(3.0 / 8 + cos(2 * acos(-1) / valence) / 4, 2); }
 
 static void add_smooth_vertex(const step *s, uint32_t vertex, double share) {
     double n = 0;
     for (uint32_t end = s->around.first_end[vertex]; end != OSD_NONE; end = s->around.next_end[end]) ++n;
     if (s->rules->scheme == OSD_SCHEME_LOOP) {
-        const double kept = 3.0 / 8 + pow(3.0 / 8 + cos(2 * acos(-1) / n) / 4, 2);
+        const double kept = osd_plain_loop_share(n);
         add(s, vertex, s->parent, vertex, share * kept);
         for (uint32_t end = s->around.first_end[vertex]; end != OSD_NONE; end = s->around.next_end[end])
             add(s, vertex, s->parent, far_end(s, end), share * (1 - kept) / n);
@@ -143,9 +117,7 @@ static bool is_sharp_end(const step *s, uint32_t end, bool next) {
     return (next ? s->child->edges[end] : s->parent->edges[end / 2]).sharpness > 0;
 }
 
-typedef enum vertex_rule { RULE_SMOOTH, RULE_CREASE, RULE_CORNER } vertex_rule;
-
-static vertex_rule rule_of(const step *s, uint32_t vertex, bool next) {
+vertex_rule osd_plain_rule(const step *s, uint32_t vertex, bool next) {
     uint32_t sharp_edges = 0;
     for (uint32_t end = s->around.first_end[vertex]; end != OSD_NONE; end = s->around.next_end[end])
         sharp_edges += is_sharp_end(s, end, next);
@@ -155,7 +127,7 @@ static vertex_rule rule_of(const step *s, uint32_t vertex, bool next) {
 }
 
 static void add_by_rule(const step *s, uint32_t vertex, bool next, double share) {
-    const vertex_rule rule = rule_of(s, vertex, next);
+    const vertex_rule rule = osd_plain_rule(s, vertex, next);
     if (rule == RULE_SMOOTH) {
         add_smooth_vertex(s, vertex, share);
         return;
@@ -166,12 +138,8 @@ static void add_by_rule(const step *s, uint32_t vertex, bool next, double share)
         if (is_sharp_end(s, end, next)) add(s, vertex, s->parent, far_end(s, end), share / 8);
 }
 
-static void make_vertex_point(const step *s, uint32_t vertex) {
-    add_varying(s, vertex, vertex, 1);
-    if (rule_of(s, vertex, false) == rule_of(s, vertex, true)) {
-        add_by_rule(s, vertex, false, 1);
-        return;
-    }
+double osd_plain_present_share(const step *s, uint32_t vertex) {
+    if (osd_plain_rule(s, vertex, false) == osd_plain_rule(s, vertex, true)) return 1;
     double sum = 0, count = 0;
     if (s->parent->vertices[vertex].sharpness > 0 && s->child->vertices[vertex].sharpness <= 0) {
         sum += (double)s->parent->vertices[vertex].sharpness;
@@ -182,9 +150,14 @@ static void make_vertex_point(const step *s, uint32_t vertex) {
             sum += (double)s->parent->edges[end / 2].sharpness;
             ++count;
         }
-    const double present = fmin(sum / count, 1);
+    return fmin(sum / count, 1);
+}
+
+static void make_vertex_point(const step *s, uint32_t vertex) {
+    const double present = osd_plain_present_share(s, vertex);
+    add_varying(s, vertex, vertex, 1);
     add_by_rule(s, vertex, false, present);
-    add_by_rule(s, vertex, true, 1 - present);
+    if (present != 1) add_by_rule(s, vertex, true, 1 - present);
 }
 
 /* ---- Faces ---- */
@@ -197,7 +170,8 @@ static uint32_t half_of(const step *s, const plain_corner *corner, bool at_start
 }
 
 static plain_corner between(const plain_corner *a, const plain_corner *b, uint32_t vertex, uint32_t edge) {
-    return (plain_corner){vertex, edge, (uint16_t)(a->x + b->x), (uint16_t)(a->y + b->y)};
+    return (plain_corner){
+        vertex, edge, (uint16_t)(a->x + b->x), (uint16_t)(a->y + b->y), a == b && a->held, a == b && a->follows};
 }
 
 /* Stores a child face whose `corners` start at its position `turn`. */
@@ -239,7 +213,8 @@ static void split_face(const step *s, uint32_t index) {
     if (s->rules->scheme == OSD_SCHEME_LOOP) put_face(s, 4 * index + 3, *face, middle, 2);
 }
 
-bool osd_plain_subdivide(const plain_mesh *parent, const osd_rules *rules, plain_mesh *child) {
+bool osd_plain_subdivide(const plain_mesh *parent, const osd_request *request, plain_mesh *child) {
+    const osd_rules *rules = &request->rules;
     const bool loop = rules->scheme == OSD_SCHEME_LOOP;
     child->vertex_count = parent->vertex_count + parent->edge_count + (loop ? 0 : parent->face_count);
     child->edge_count = 2 * parent->edge_count + parent->corner_count;
@@ -247,18 +222,22 @@ bool osd_plain_subdivide(const plain_mesh *parent, const osd_rules *rules, plain
     child->corner_count = 4 * parent->corner_count;
     child->width = parent->width;
     child->varying_width = parent->varying_width;
+    child->channel_width = parent->channel_width;
     osd_pool scratch = {.context = child->pool.context};
     step s = {.parent = parent, .child = child, .rules = rules};
-    const bool allocated = osd_plain_allocate(child) && list_incidence(parent, &scratch, &s.around);
+    bool allocated = osd_plain_allocate(child) && osd_plain_incidence(parent, &scratch, &s.around);
     if (allocated) {
         for (uint32_t i = 0; i < parent->vertex_count; ++i) {
-            child->vertices[i] = (plain_vertex){decayed(parent->vertices[i].sharpness), parent->vertices[i].pinned};
+            child->vertices[i] = parent->vertices[i];
+            child->vertices[i].sharpness = decayed(parent->vertices[i].sharpness);
             split_edges_at(&s, i);
         }
         for (uint32_t i = 0; i < parent->face_count; ++i) split_face(&s, i);
         for (uint32_t i = 0; !loop && i < parent->face_count; ++i) make_face_point(&s, i);
         for (uint32_t i = 0; i < parent->edge_count; ++i) make_edge_point(&s, i);
         for (uint32_t i = 0; i < parent->vertex_count; ++i) make_vertex_point(&s, i);
+        if (parent->channel_width != 0)
+            allocated = osd_plain_subdivide_channel(&s, request->channel.interpolation, &scratch);
     }
     osd_pool_free(scratch);
     return allocated;

@@ -6,6 +6,7 @@
 #define OSD_CUDA_H
 
 #include <osd/inspect.h>
+#include <osd/surface.h>
 
 #ifdef __cplusplus
 extern "C" {
@@ -36,9 +37,33 @@ OSD_API void osd_cuda_evaluator_destroy(osd_cuda_evaluator *evaluator);
  *  can capture it. Frames share the evaluator's scratch memory: keep them on one stream, or order them yourself. */
 OSD_API osd_status osd_cuda_evaluator_run(osd_cuda_evaluator *evaluator, const osd_frame *frame, osd_cuda_stream stream,
                                           osd_error *error);
+/** The same for the transpose, whose result does not change from run to run. */
+OSD_API osd_status osd_cuda_evaluator_transpose(osd_cuda_evaluator *evaluator, const osd_gradient *gradient,
+                                                osd_cuda_stream stream, osd_error *error);
 /** As osd_tables_indices, computed on the device into its memory. Runs on `stream`, and waits for it. */
 OSD_API osd_status osd_cuda_tables_indices(const osd_tables *tables, osd_order order, uint32_t device, uint32_t *out,
                                            size_t capacity, osd_cuda_stream stream, osd_error *error);
+
+/* ---- Evaluation anywhere ----
+ *
+ * As in <osd/surface.h>, with the device's pointers. Load, run and transpose only enqueue; keep them on one stream. */
+
+typedef struct osd_cuda_sampler osd_cuda_sampler;
+
+OSD_API osd_status osd_cuda_sampler_create(const osd_surface *surface, const osd_sampler_desc *desc, uint32_t device,
+                                           osd_cuda_sampler **out, osd_error *error);
+OSD_API void osd_cuda_sampler_destroy(osd_cuda_sampler *sampler);
+OSD_API osd_status osd_cuda_sampler_load(osd_cuda_sampler *sampler, const osd_frame *frame, osd_cuda_stream stream,
+                                         osd_error *error);
+/** A location out of range gets NaN in every output. */
+OSD_API osd_status osd_cuda_sampler_run(osd_cuda_sampler *sampler, const osd_batch *batch, osd_cuda_stream stream,
+                                        osd_error *error);
+/** A location out of range adds nothing. Sums are atomic, so their last bits can change from run to run. */
+OSD_API osd_status osd_cuda_sampler_transpose(osd_cuda_sampler *sampler, const osd_batch_gradient *gradient,
+                                              osd_cuda_stream stream, osd_error *error);
+/** Waits for the stream. Fails with the lowest position of a location out of range in any batch since the last check.
+ */
+OSD_API osd_status osd_cuda_sampler_check(osd_cuda_sampler *sampler, osd_cuda_stream stream, osd_error *error);
 
 /* ---- Buffers ----
  *

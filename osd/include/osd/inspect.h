@@ -34,7 +34,8 @@ typedef struct osd_forecast {
     uint64_t reference_bytes; /* the same for osd_reference_create */
 } osd_forecast;
 
-/** Works out what osd_tables_create would make, without allocating. It refuses what that refuses, except for size. */
+/** Works out what osd_tables_create would make, at the cost of the cage alone. It refuses what that refuses, except for
+ * size. */
 OSD_API osd_status osd_tables_forecast(const osd_mesh *mesh, const osd_tables_desc *desc, osd_forecast *out,
                                        osd_error *error);
 

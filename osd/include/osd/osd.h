@@ -172,12 +172,18 @@ typedef struct osd_mesh_desc {
     uint32_t material_library_count;
     const char *const *material_libraries; /* file names, as written; never opened */
     osd_labels objects, groups, materials;
+    const float *colours; /* rgb for each vertex, from 0 to 1, or NULL */
+    const float *normals; /* these three are for osd_file_write; a mesh does not keep them */
+    const uint32_t *face_normals;
+    uint64_t normal_count;
 } osd_mesh_desc;
 
 typedef struct osd_mesh osd_mesh;
 
 /** Checks and copies the host's arrays. */
 OSD_API osd_status osd_mesh_create(osd_context *context, const osd_mesh_desc *desc, osd_mesh **out, osd_error *error);
+/** Reads an OBJ or PLY file, whichever its contents are. */
+OSD_API osd_status osd_mesh_read(osd_context *context, const char *path, osd_mesh **out, osd_error *error);
 /** Reads an OBJ file with its tags. */
 OSD_API osd_status osd_mesh_read_obj(osd_context *context, const char *path, osd_mesh **out, osd_error *error);
 /** Reads OBJ text from memory. `name` stands for the file in messages. */
@@ -187,10 +193,10 @@ OSD_API void osd_mesh_destroy(osd_mesh *mesh);
 /** Fills `out` with pointers into the mesh. `face_sizes` is always set, and no rule is left at DEFAULT. */
 OSD_API osd_status osd_mesh_describe(const osd_mesh *mesh, osd_mesh_desc *out, osd_error *error);
 
-typedef enum osd_format { OSD_FORMAT_OBJ = 0, OSD_FORMAT_PLY = 1 } osd_format;
+typedef enum osd_format { OSD_FORMAT_OBJ = 0, OSD_FORMAT_PLY = 1, OSD_FORMAT_GLB = 2 } osd_format;
 
-/** Writes the positions and faces of `mesh`; its other fields are not read. The file appears whole or not at all,
- *  and a failure leaves any earlier file at `path` as it was. */
+/** Writes the positions, faces, UVs, normals, colours and names of `mesh`. The file appears whole or not at all, and
+ *  a failure leaves any earlier file at `path` as it was. */
 OSD_API osd_status osd_file_write(osd_context *context, const char *path, osd_format format, const osd_mesh_desc *mesh,
                                   osd_error *error);
 
@@ -207,6 +213,21 @@ typedef enum osd_order {
     OSD_ORDER_STABLE = 1      /* depends on the cage's faces, the scheme and the level alone */
 } osd_order;
 
+/* Where the refined mesh gets a vertex for each side. The copies of a vertex have the same position to the bit. */
+typedef enum osd_split {
+    OSD_SPLIT_NONE = 0,
+    OSD_SPLIT_CREASES = 1, /* infinitely sharp and non-manifold edges of the cage; for bilinear, all its edges */
+    OSD_SPLIT_UVS = 2,     /* seams of the mesh's UVs */
+    OSD_SPLIT_BOTH = 3
+} osd_split;
+
+/* The topology of face-varying data, such as UVs. This layout never changes. */
+typedef struct osd_channel {
+    const uint32_t *face_values; /* one for each corner; an edge whose faces differ at either end is a seam */
+    uint32_t value_count;
+    osd_uv_interpolation interpolation; /* DEFAULT: the mesh's */
+} osd_channel;
+
 typedef struct osd_tables_desc {
     uint32_t struct_size;
     uint32_t level_count; /* 0 keeps the cage as it is */
@@ -215,7 +236,14 @@ typedef struct osd_tables_desc {
     osd_boundary boundary;
     osd_creasing creasing;
     osd_triangles triangles;
-    uint32_t varying; /* not 0: the tables can also refine varying data */
+    uint32_t varying;  /* not 0: the tables can also refine varying data */
+    uint32_t limit;    /* not 0: vertex data goes on to the limit surface */
+    uint32_t tangents; /* not 0: a frame may ask for limit tangents and normals */
+    osd_split split;
+    uint32_t reserved; /* 0 */
+    /* With `face_values`, the tables refine that channel: its values take the place of the cage's vertices, and the
+     * index buffer names refined values for the same faces. Value edits do not apply, and `split` must be NONE. */
+    osd_channel channel;
 } osd_tables_desc;
 
 typedef struct osd_tables_info {
@@ -246,6 +274,19 @@ OSD_API osd_status osd_tables_base_faces(const osd_tables *tables, uint32_t *out
 OSD_API osd_status osd_tables_stable_numbers(const osd_tables *tables, uint32_t *out, size_t capacity,
                                              osd_error *error);
 
+/* A place on the surface. Faces are numbered as in Ptex: a quad, or a Loop triangle, has one number, with u along its
+ * first edge and v along its last. Any other polygon has one for each corner's quad, which starts at that corner.
+ * Both run from 0 to 1, and in a Loop triangle so does their sum. */
+typedef struct osd_location {
+    uint32_t face;
+    float u, v;
+} osd_location;
+
+/** Writes where each of the `vertex_count` vertices lies. A vertex on a cage edge gives one of its faces, the one whose
+ *  u and v its tangents follow; a vertex in no face gives OSD_NONE. */
+OSD_API osd_status osd_tables_locations(const osd_tables *tables, osd_order order, osd_location *out, size_t capacity,
+                                        osd_error *error);
+
 /* ---- Evaluation ---- */
 
 /* Vertex i has `length` floats at data[offset + i * stride]. Floats in between are never touched.
@@ -275,13 +316,25 @@ typedef struct osd_frame {
     osd_input cage_varying; /* varying data, which is interpolated linearly */
     osd_output refined_varying;
     const float *edit_values; /* laid out as the mesh's, to use in their place; NULL: the mesh's */
+    /* Of the limit surface, for tables with `tangents` and vertex data of length 3. Each has length 3, or 0 to leave
+     * it out. Normals have unit length everywhere. */
+    osd_output du, dv, normals;
 } osd_frame;
+
+/* The transpose of a frame's vertex data: `cage` is set to the gradient that `refined` induces on the cage. */
+typedef struct osd_gradient {
+    uint32_t struct_size;
+    uint32_t skip_edits; /* as in the frame; a value that an edit sets passes no gradient on */
+    osd_input refined;
+    osd_output cage;
+} osd_gradient;
 
 typedef struct osd_evaluator_desc {
     uint32_t struct_size;
     osd_order order;
     uint32_t vertex_width;  /* the longest vertex data that a frame will bring */
     uint32_t varying_width; /* the same for varying data; either may be 0 */
+    uint32_t gradients;     /* not 0: also build what the transpose needs */
 } osd_evaluator_desc;
 
 typedef struct osd_evaluator osd_evaluator; /* on the CPU; <osd/cuda.h> has the GPU's */
@@ -292,6 +345,8 @@ OSD_API osd_status osd_evaluator_create(const osd_tables *tables, const osd_eval
 OSD_API void osd_evaluator_destroy(osd_evaluator *evaluator);
 /** Refines one frame on the context's threads, without allocating. The thread count does not change the result. */
 OSD_API osd_status osd_evaluator_run(osd_evaluator *evaluator, const osd_frame *frame, osd_error *error);
+/** The same for the transpose. */
+OSD_API osd_status osd_evaluator_transpose(osd_evaluator *evaluator, const osd_gradient *gradient, osd_error *error);
 
 #ifdef __cplusplus
 }

@@ -11,7 +11,9 @@ extern "C" {
 
 typedef struct osd_reference osd_reference;
 
-typedef struct osd_reference_result { /* in the stable order; points into the reference */
+/* In the stable order; points into the reference. A split or a channel keeps those numbers for each vertex's first
+ * copy, and the other copies follow, so compare such a result corner by corner. */
+typedef struct osd_reference_result {
     uint32_t struct_size;
     uint32_t vertex_count;
     uint32_t face_count; /* without holes */
@@ -21,6 +23,7 @@ typedef struct osd_reference_result { /* in the stable order; points into the re
     const double *varying;
     const uint32_t *indices;
     const uint32_t *base_faces;
+    const double *normals; /* with `tangents`, and otherwise NULL */
 } osd_reference_result;
 
 /** Subdivides the inputs of `frame`; its outputs are not used, nor are the method and `varying` of `desc`. */

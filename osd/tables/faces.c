@@ -1,0 +1,53 @@
+/* What tables know of their faces without refining anything. */
+#include "tables/build.h"
+
+#include "tables/numbering.h"
+
+/* At level 0 a vertex takes the place of its last corner. */
+static bool describe_cage(const osd_topology *cage, osd_tables *tables) {
+    uint32_t *indices = OSD_NEW(&tables->pool, uint32_t, cage->corner_count);
+    osd_location *locations = OSD_NEW(&tables->pool, osd_location, cage->vertex_count);
+    if (indices == NULL || locations == NULL) return false;
+    tables->cage_indices = indices;
+    tables->cage_locations = locations;
+    const osd_face_run *runs = tables->visibility.runs;
+    for (const osd_face_run *run = runs; run < runs + tables->visibility.run_count; ++run) {
+        const uint32_t end = osd_face_first(cage, run->first_face + (run[1].first_output - run->first_output));
+        for (uint32_t corner = osd_face_first(cage, run->first_face); corner < end; ++corner)
+            indices[tables->info.index_count++] = cage->corner_vertices[corner];
+    }
+    for (uint32_t vertex = 0; vertex < cage->vertex_count; ++vertex) locations[vertex] = (osd_location){OSD_NONE, 0, 0};
+    for (uint32_t corner = 0; corner < cage->corner_count; ++corner) {
+        const uint32_t face = osd_corner_face(cage, corner), place = corner - osd_face_first(cage, face);
+        const bool whole = osd_face_size(cage, face) == tables->scheme_face_size;
+        const osd_point at = osd_grid_corner(tables->scheme_face_size, whole ? place : 0, 1);
+        locations[cage->corner_vertices[corner]] =
+            (osd_location){tables->first_places[face] + (whole ? 0 : place), (float)at.x, (float)at.y};
+    }
+    return true;
+}
+
+bool osd_faces_build(const osd_request *request, osd_tables *tables) {
+    const osd_topology *cage = osd_request_cage(request);
+    const uint32_t last = request->level_count, size = osd_scheme_face_size(request->rules.scheme);
+    uint32_t *first_faces = OSD_NEW(&tables->pool, uint32_t, (uint64_t)cage->face_count + 1);
+    uint32_t *first_places = OSD_NEW_ZEROED(&tables->pool, uint32_t, (uint64_t)cage->face_count + 1);
+    if (first_faces == NULL || first_places == NULL) return false;
+    for (uint32_t face = 0; face <= cage->face_count; ++face) {
+        const uint32_t first_child = size == 3 ? 4 * face : osd_face_first(cage, face);
+        first_faces[face] = last == 0 ? face : first_child << 2 * (last - 1);
+    }
+    for (uint32_t face = 0; face < cage->face_count; ++face)
+        first_places[face + 1] =
+            first_places[face] + (osd_face_size(cage, face) == size ? 1 : osd_face_size(cage, face));
+    tables->first_faces = first_faces;
+    tables->first_places = first_places;
+    tables->cage_face_count = cage->face_count;
+    tables->scheme_face_size = size;
+    if (!osd_visibility_build(request, first_faces, &tables->pool, &tables->visibility)) return false;
+    tables->info.face_count = tables->visibility.runs[tables->visibility.run_count].first_output;
+    if (last == 0) return describe_cage(cage, tables);
+    tables->info.face_size = size;
+    tables->info.index_count = (uint64_t)tables->info.face_count * size;
+    return osd_stable_numbering(request, &tables->pool, &tables->numberings[OSD_ORDER_STABLE]);
+}
