@@ -16,7 +16,8 @@ constexpr uint32_t warp_size = 32, whole_warp = 0xFFFFFFFF;
 // same components, 16 lanes further on.
 class pair_writer {
   public:
-    __device__ __forceinline__ pair_writer(osd_sink first, osd_sink second, float *stage) : stage_(stage) {
+    __device__ __forceinline__ pair_writer(osd_sink first, osd_sink second, float *stage)
+        : stage_(stage), first_(first) {
 #pragma unroll
         for (uint32_t j = 0; j < 3; ++j) {
             const uint32_t i = j * warp_size + threadIdx.x % warp_size;
@@ -25,7 +26,9 @@ class pair_writer {
         }
     }
 
-    // The whole warp calls it. A lane with nothing to store gives OSD_NONE.
+    // The whole warp calls it. A lane with nothing to store gives OSD_NONE. `Adjacent` vectors make three aligned
+    // pairs.
+    template <bool Adjacent>
     __device__ __forceinline__ void write(uint32_t vertex, const float (&a)[3], const float (&b)[3]) const {
         const uint32_t lane = threadIdx.x % warp_size;
         auto *own = reinterpret_cast<float2 *>(stage_) + 3 * lane;
@@ -35,7 +38,14 @@ class pair_writer {
         own[2] = make_float2(b[1], b[2]);
         __syncwarp();
 #pragma unroll
-        for (uint32_t j = 0; j < 6; ++j) {
+        for (uint32_t j = 0, i = lane; Adjacent && j < 3; ++j, i += warp_size) {
+            const uint32_t target = __shfl_sync(whole_warp, vertex, static_cast<int>(i / 3));
+            if (target != OSD_NONE)
+                store_output(reinterpret_cast<float2 *>(first_.data + size_t{target} * first_.stride) + i % 3,
+                             reinterpret_cast<const float2 *>(stage_)[i]);
+        }
+#pragma unroll
+        for (uint32_t j = 0; !Adjacent && j < 6; ++j) {
             const uint32_t target = __shfl_sync(whole_warp, vertex, static_cast<int>((j * warp_size + lane) / 6));
             const osd_sink sink = sinks_[j % 3];
             if (target != OSD_NONE && sink.data != nullptr)
@@ -45,10 +55,11 @@ class pair_writer {
 
   private:
     float *const stage_;
+    const osd_sink first_;
     osd_sink sinks_[3];
 };
 
-// `General` adds the stable order and the tangents' own outputs.
+// Without `General`, each normal follows its position in the evaluation order, and there are no other outputs.
 template <bool General> class face_thread {
   public:
     __device__ __forceinline__ face_thread(const normal_job &job, float4 *values, float *stage)
@@ -92,12 +103,12 @@ template <bool General> class face_thread {
         osd_unit_normal(du, dv, normal);
 #pragma unroll
         for (uint32_t c = 0; c < 3; ++c) position[c] += values_.origins[c];
-        writer_.write(vertex, position, normal);
+        writer_.write<!General>(vertex, position, normal);
         if (!General || (job_.tangents.du.data == nullptr && job_.tangents.dv.data == nullptr)) return;
         const osd_turn turn = osd_line_turn(line, leap_.turns[tile_.first_slot + face_]);
 #pragma unroll
         for (uint32_t c = 0; c < 3; ++c) osd_turn_tangents(turn, &du[c], &dv[c]);
-        pair_writer(job_.tangents.du, job_.tangents.dv, stage_).write(vertex, du, dv);
+        pair_writer(job_.tangents.du, job_.tangents.dv, stage_).write<false>(vertex, du, dv);
     }
 
     __device__ __forceinline__ void write_line(uint32_t index) const {
@@ -112,7 +123,10 @@ template <bool General> class face_thread {
         values_.line_controls(line, leap_.line[line.height], controls);
         values_.line_controls(line, leap_.limit_line[line.height], limits);
         values_.line_controls(line, to_left, slopes);
-        for (uint32_t x = begin; x < end; ++x) {
+#pragma unroll(General ? 1 : normal_unroll)
+        for (uint32_t x = 0; x < OSD_LEAP_SIDE; ++x) {
+            if (x < begin) continue;
+            if (x >= end) break;
             float position[3], du[3], dv[3];
 #pragma unroll
             for (uint32_t c = 0; c < 3; ++c) {
@@ -166,7 +180,10 @@ __global__ __launch_bounds__(normal_threads, normal_blocks) void leap_normals(co
 
 extern "C" cudaError_t osd_enqueue_leap_with_tangents(const osd_leap_step *step, const osd_transfer *data,
                                                       const osd_tangent_sinks *tangents, osd_queue queue) {
-    const bool general = step->stable.maps != nullptr || tangents->du.data != nullptr || tangents->dv.data != nullptr;
+    const bool adjacent = tangents->normals.data == data->to + 3 && tangents->normals.stride == data->to_stride &&
+                          data->to_stride % 2 == 0 && reinterpret_cast<uintptr_t>(data->to) % sizeof(float2) == 0;
+    const bool general =
+        !adjacent || step->stable.maps != nullptr || tangents->du.data != nullptr || tangents->dv.data != nullptr;
     return enqueue(general ? leap_normals<true> : leap_normals<false>, step->leap.tile_count, normal_threads, queue,
                    normal_job{*step, *data, *tangents});
 }

@@ -14,11 +14,14 @@ constexpr uint32_t leap_blocks = 4;          // on a processor; 5 spills registe
 constexpr uint32_t leap_batch = 3;           // neighbours that a thread loads together; 2 is the same
 constexpr uint32_t leap_points = 4;          // matrix rows that a thread sums together: 1.30 and 1.49; 8 spills
 constexpr uint32_t leap_weight_quads = 1440; // in shared memory: 274 points of 20 terms fit at once
-constexpr uint32_t normal_threads = 256;
+// With normals, on Bigguy 6 and Car 6.
+constexpr uint32_t normal_threads = 384; // 1.35 and 1.37; 256 gives 1.44 and 1.42, and 128 gives 1.56 and 1.59
 constexpr uint32_t normal_blocks = 2;
-constexpr uint32_t normal_points = 2;
+constexpr uint32_t normal_unroll = 16; // points of a line; 1 is 5% slower
+constexpr uint32_t normal_points = 2;  // 1 is 2% slower
+// Anywhere on Bigguy, in billions of points a second.
 constexpr uint32_t sample_threads = 128;
-constexpr uint32_t sample_blocks = 6;
-constexpr uint32_t sample_rounds = 8;
+constexpr uint32_t sample_blocks = 6; // 3.7; 4 gives 3.4, and 8 gives 2.9
+constexpr uint32_t sample_rounds = 8; // locations for each thread; 4 gives 3.0, and 16 gives 3.6
 
 #endif

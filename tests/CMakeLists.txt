@@ -11,7 +11,8 @@ endif()
 
 # The suites use the shared library, so they reach only what a host can.
 function(osier_support kind)
-    add_library(support_${kind} STATIC support/allocator.c support/cages.c support/suite.c support/trial.c ${ARGN})
+    add_library(support_${kind} STATIC support/allocator.c support/cages.c support/suite.c support/trial.c
+        support/trial_gradients.c support/trial_shading.c support/trial_surface.c ${ARGN})
     target_include_directories(support_${kind} PUBLIC .)
     target_link_libraries(support_${kind} PUBLIC osier_shared PkgConfig::Check m)
     target_compile_options(support_${kind} PUBLIC -Wno-double-promotion) # Check prints floats
@@ -26,7 +27,7 @@ function(osier_suite kind name)
 endfunction()
 
 osier_support(unit)
-foreach(name agreement arguments memory obj rules tables writing)
+foreach(name agreement arguments drawing memory obj ply rules surface tables writing)
     osier_suite(unit ${name})
 endforeach()
 

@@ -131,6 +131,7 @@ static bool cut_piece(automaton *a, osd_cutter *cutter, const uint8_t cells[16],
     uint32_t start = face * t->face_size;
     if (!osd_cutter_cut(cutter, &start, 1)) return false;
     uint32_t kind = kind_of(a, cutter);
+    if (kind == OSD_NONE) return false;
     const bool plain = kind == 0;
     while (!plain && t->face_size == 4 && t->corner_vertices[start] < t->first_vertex_point) ++start;
     if (start != face * t->face_size) kind = osd_cutter_cut(cutter, &start, 1) ? kind_of(a, cutter) : OSD_NONE;

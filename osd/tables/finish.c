@@ -29,6 +29,23 @@ static bool add_limit_rows(osd_builder *b, const uint32_t *corners, osd_gather *
     return true;
 }
 
+/* Each copy of a vertex sums its limit from another corner, and so rounds differently. */
+static bool weld_exit(osd_builder *b) {
+    osd_tables *tables = b->tables;
+    uint32_t *firsts = OSD_NEW_NONES(&b->shape->pool, b->shape->topology.vertex_count);
+    osd_index_list sources = {0}, targets = {0};
+    for (uint32_t vertex = 0; firsts != NULL && vertex < tables->exit.count; ++vertex) {
+        uint32_t *first = &firsts[tables->exit.sources[vertex]];
+        if (*first == OSD_NONE)
+            *first = vertex;
+        else if (!OSD_PUSH(&tables->pool, sources, *first) || !OSD_PUSH(&tables->pool, targets, vertex))
+            return false;
+    }
+    tables->welds[OSD_ORDER_EVALUATION] =
+        (osd_gather){.sources = sources.items, .targets = targets.items, .count = sources.count};
+    return firsts != NULL;
+}
+
 bool osd_exit_build(osd_builder *b) {
     osd_tables *tables = b->tables;
     const osd_topology *output = &b->output->topology;
@@ -51,7 +68,8 @@ bool osd_exit_build(osd_builder *b) {
     }
     for (uint32_t i = 0; i < tables->loose.count; ++i) sources[tables->loose_output[i]] = tables->loose.sources[i];
     tables->exit = (osd_gather){.sources = sources, .count = output->vertex_count};
-    return !has_limit || add_limit_rows(b, corners, &tables->exit);
+    return (!has_limit || add_limit_rows(b, corners, &tables->exit)) &&
+           (!b->request->limit || b->output == b->shape || weld_exit(b));
 }
 
 /* ---- Welds ----

@@ -45,8 +45,10 @@ OSD_RULE void osd_limit_point(const osd_gather *g, uint32_t row, const osd_trans
             sum.dv += mask[i].dv * offset;
         }
         data->to[(size_t)target * data->to_stride + c] = origin + sum.position;
-        du[c % 3] = sum.du;
-        dv[c % 3] = sum.dv;
+        for (uint32_t i = 0; i < 3; ++i) { /* constant indices, which keep them in registers */
+            du[i] = c == i ? sum.du : du[i];
+            dv[i] = c == i ? sum.dv : dv[i];
+        }
     }
     if (osd_wants_tangents(sinks)) osd_store_tangents(sinks, target, du, dv);
 }

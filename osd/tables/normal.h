@@ -23,9 +23,16 @@ OSD_RULE float osd_cross(const float a[3], const float b[3], float out[3]) {
     return out[0] * out[0] + out[1] * out[1] + out[2] * out[2];
 }
 
+typedef struct osd_triple {
+    float at[3];
+} osd_triple;
+
 /* For tangents whose product is too small or too large to square. If they span no plane, the result is at right angles
  * to the first that is not zero, or else along z. */
-OSD_RARE_RULE void osd_rescue_normal(const float du[3], const float dv[3], float out[3]) {
+OSD_RARE_RULE osd_triple osd_rescue_normal(osd_triple first, osd_triple second) {
+    const float *du = first.at, *dv = second.at;
+    osd_triple normal;
+    float *out = normal.at;
     const float u_size = fmaxf(fmaxf(fabsf(du[0]), fabsf(du[1])), fabsf(du[2]));
     const float v_size = fmaxf(fmaxf(fabsf(dv[0]), fabsf(dv[1])), fabsf(dv[2]));
     float a[3], b[3];
@@ -40,6 +47,7 @@ OSD_RARE_RULE void osd_rescue_normal(const float du[3], const float dv[3], float
         square = osd_cross(a, axis, out);
     }
     for (uint32_t i = 0; i < 3; ++i) out[i] = square > 0 && square <= FLT_MAX ? out[i] / sqrtf(square) : i == 2;
+    return normal;
 }
 
 OSD_RULE void osd_unit_normal(const float du[3], const float dv[3], float out[3]) {
@@ -51,11 +59,8 @@ OSD_RULE void osd_unit_normal(const float du[3], const float dv[3], float out[3]
 #endif
     for (uint32_t i = 0; i < 3; ++i) out[i] *= scale;
     if (square >= 1e-30f && square <= 1e30f) return;
-    /* Copies, so that the caller's arrays can stay in registers. */
-    const float a[3] = {du[0], du[1], du[2]}, b[3] = {dv[0], dv[1], dv[2]};
-    float rescued[3];
-    osd_rescue_normal(a, b, rescued);
-    for (uint32_t i = 0; i < 3; ++i) out[i] = rescued[i];
+    const osd_triple a = {{du[0], du[1], du[2]}}, b = {{dv[0], dv[1], dv[2]}}, rescued = osd_rescue_normal(a, b);
+    for (uint32_t i = 0; i < 3; ++i) out[i] = rescued.at[i];
 }
 
 OSD_RULE void osd_sink_store(osd_sink sink, uint32_t vertex, const float values[3]) {

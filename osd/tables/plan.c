@@ -83,20 +83,30 @@ static void plan_leap(osd_plan *plan) {
     add_gather(plan, tables->welds[plan->order], refined, refined);
 }
 
+static const uint32_t *renumber(const uint32_t *list, uint32_t count, const uint32_t *numbers, osd_pool *pool) {
+    uint32_t *out = OSD_NEW(pool, uint32_t, count);
+    for (uint32_t i = 0; out != NULL && i < count; ++i) out[i] = numbers[list[i]];
+    return out;
+}
+
 static bool plan_levels(osd_plan *plan, osd_pool *pool) {
     const osd_tables *tables = plan->tables;
     const bool renumbered = plan->order == OSD_ORDER_STABLE && tables->level_count != 0;
     const bool in_place = !renumbered && tables->exit.sources == NULL && !plan->gradients;
     const osd_spot last = reach_level_k(plan, in_place);
-    osd_gather exit = tables->exit;
+    osd_gather exit = tables->exit, welds = tables->welds[OSD_ORDER_EVALUATION];
     exit.count = tables->info.vertex_count;
     if (renumbered) {
         uint32_t *targets = OSD_NEW(pool, uint32_t, exit.count);
         if (targets == NULL) return false;
         osd_stable_numbers(tables, targets);
         exit.targets = targets;
+        welds.sources = renumber(welds.sources, welds.count, targets, pool);
+        welds.targets = renumber(welds.targets, welds.count, targets, pool);
+        if (welds.sources == NULL || welds.targets == NULL) return false;
     }
     if (!in_place) add_gather(plan, exit, last, refined);
+    add_gather(plan, welds, refined, refined);
     return true;
 }
 

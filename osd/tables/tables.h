@@ -25,7 +25,7 @@ struct osd_tables {
     const uint32_t *loose_stable; /* their numbers in the cage */
     const uint32_t *loose_output; /* and, without a leap, in the evaluation order */
     osd_gather exit;              /* without a leap: from the last level to the output, for a split or a limit */
-    osd_gather welds[2];          /* by osd_order, after a leap with a split: from one copy of a vertex to another */
+    osd_gather welds[2];          /* by osd_order: from one copy of a vertex to another; the second only with a leap */
     const float *edit_values;
     uint32_t edit_value_count;
 

@@ -34,7 +34,8 @@ osd_status bench_engine_run(cli_job *job, const bench_engine *engine, const benc
                             const bench_buffer *refined) {
     const osd_frame frame = {.struct_size = sizeof frame,
                              .cage = {.data = cage->data, .length = 3},
-                             .refined = {.data = refined->data, .length = 3}};
+                             .refined = {.data = refined->data, .length = 3, .stride = bench_stride(job)},
+                             .normals = {refined->data, job->options.normals ? 3 : 0, bench_stride(job), 3, 0}};
     return engine->cuda != NULL ? osd_cuda_evaluator_run(engine->cuda, &frame, NULL, &job->error)
                                 : osd_evaluator_run(engine->cpu, &frame, &job->error);
 }

@@ -13,6 +13,9 @@ typedef struct bench_engine {
     bench_buffer indices; /* a uint32_t in the place of each float */
 } bench_engine;
 
+/* Floats for each output vertex: its position, and then any normal. */
+static inline uint32_t bench_stride(const cli_job *job) { return job->options.normals ? 6 : 3; }
+
 /* This is what the benchmark times as set-up. It includes the index buffer. */
 osd_status bench_engine_create(cli_job *job, osd_method method, osd_order order, bench_engine *out);
 void bench_engine_destroy(bench_engine *engine);

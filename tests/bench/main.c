@@ -1,4 +1,5 @@
 /* osier-bench: times Osier, the write floor and OpenSubdiv in one run, and checks every output that it timed. */
+#include "anywhere.h"
 #include "engine.h"
 #include "output.h"
 #include "peer.h"
@@ -13,7 +14,7 @@
 
 enum { SETUP_RUNS = 3 };
 
-struct bench {
+typedef struct bench {
     cli_job *job;
     bench_report report;
     bench_buffer cage, refined;
@@ -24,12 +25,20 @@ struct bench {
     osd_reference_result exact;
     float *values;     /* the latest output, on the host */
     uint32_t *indices; /* and its faces */
-};
+} bench;
 
-static osd_status fill_output(bench *b) { return bench_buffer_fill(b->job, &b->refined); }
-static osd_status run_osier(bench *b) { return bench_engine_run(b->job, &b->engine, &b->cage, &b->refined); }
+static osd_status fill_output(void *state) {
+    const bench *b = state;
+    return bench_buffer_fill(b->job, &b->refined);
+}
 
-static osd_status run_peer(bench *b) {
+static osd_status run_osier(void *state) {
+    const bench *b = state;
+    return bench_engine_run(b->job, &b->engine, &b->cage, &b->refined);
+}
+
+static osd_status run_peer(void *state) {
+    const bench *b = state;
     bench_peer_run(b->peer, b->way, b->cage.data, b->refined.data);
     return OSD_OK;
 }
@@ -55,7 +64,7 @@ static osd_status check_output(bench *b, const char *who) {
     for (size_t corner = 0; corner < b->exact.index_count; ++corner)
         for (size_t axis = 0; axis < 3; ++axis) {
             const double found = b->indices[corner] < b->exact.vertex_count
-                                     ? (double)b->values[3 * (size_t)b->indices[corner] + axis]
+                                     ? (double)b->values[bench_stride(b->job) * (size_t)b->indices[corner] + axis]
                                      : UNMEASURED;
             const double error = fabs(found - b->exact.values[3 * (size_t)b->exact.indices[corner] + axis]);
             if (!(error <= TOLERANCE * (diagonal + reach)))
@@ -67,14 +76,30 @@ static osd_status check_output(bench *b, const char *who) {
     return OSD_OK;
 }
 
+/* Rounding turns the normals of the smallest faces, so this allows a few to be off. */
+static osd_status check_normals(bench *b) {
+    size_t turned = 0;
+    for (size_t corner = 0; b->exact.normals != NULL && corner < b->exact.index_count; ++corner) {
+        double cosine = 0;
+        for (size_t axis = 0; axis < 3; ++axis)
+            cosine += (double)b->values[6 * (size_t)b->indices[corner] + 3 + axis] *
+                      b->exact.normals[3 * (size_t)b->exact.indices[corner] + axis];
+        turned += !(fabs(cosine - 1) < 1e-4);
+    }
+    if (turned <= b->exact.index_count / 1000) return OSD_OK;
+    return cli_fail(&b->job->error, OSD_ERROR_DEVICE, "the normals of %zu corners differ from the reference's", turned);
+}
+
 static osd_status prepare(bench *b) {
     cli_job *job = b->job;
     const osd_frame frame = {.struct_size = sizeof frame, .cage = {.data = job->cage.positions, .length = 3}};
     CLI_TRY(bench_device_open(job, &b->report.device));
+    job->options.tables.tangents = job->options.normals;
+    job->options.tables.split = job->options.normals ? OSD_SPLIT_CREASES : OSD_SPLIT_NONE;
     CLI_TRY(osd_reference_create(job->context, job->mesh, &job->options.tables, &frame, &b->reference, &job->error));
     CLI_TRY(osd_reference_describe(b->reference, &b->exact, &job->error));
     CLI_TRY(bench_buffer_create(job, 3 * (size_t)job->cage.vertex_count, job->cage.positions, &b->cage));
-    CLI_TRY(bench_buffer_create(job, 3 * (size_t)b->exact.vertex_count, NULL, &b->refined));
+    CLI_TRY(bench_buffer_create(job, bench_stride(job) * (size_t)b->exact.vertex_count, NULL, &b->refined));
     b->values = calloc(b->refined.count, sizeof *b->values);
     b->indices = calloc((size_t)b->exact.index_count + 1, sizeof *b->indices);
     if (b->values != NULL && b->indices != NULL) return OSD_OK;
@@ -99,16 +124,18 @@ static osd_status time_osier(bench *b, osd_method method, osd_order order, bench
     CLI_TRY(bench_measure(b->job, run_osier, b, out));
     CLI_TRY(bench_buffer_read(b->job, &b->engine.indices, (float *)b->indices));
     bench_engine_destroy(&b->engine);
-    return check_output(b, "Osier");
+    CLI_TRY(check_output(b, "Osier"));
+    return check_normals(b);
 }
 
-/* OpenSubdiv's present refiner has no hierarchical edits, and no stencils at level 0. */
+/* OpenSubdiv's present refiner has no hierarchical edits, no stencils at level 0, and no stencils for the limit of a
+ * whole level. */
 static osd_status time_peer(bench *b) {
     cli_job *job = b->job;
     const bench_peer_way first = bench_on_gpu(job) ? BENCH_PEER_CUDA : BENCH_PEER_PRIMVAR;
     const bench_peer_way last = bench_on_gpu(job) ? BENCH_PEER_CUDA : BENCH_PEER_STENCILS;
-    if (job->options.no_peer || !bench_peer_has(first) || job->cage.edit_count != 0 ||
-        job->options.tables.level_count == 0)
+    if (job->options.no_peer || !bench_peer_has(first) || job->cage.edit_count != 0 || job->options.normals ||
+        job->options.tables.limit != 0 || job->options.tables.level_count == 0)
         return OSD_OK;
     const double start = bench_now_us();
     b->peer = bench_peer_create(&job->cage, &job->options.tables, bench_on_gpu(job));
@@ -136,6 +163,7 @@ static osd_status measure_all(bench *b) {
     CLI_TRY(time_osier(b, method, OSD_ORDER_STABLE, &b->report.stable));
     CLI_TRY(time_osier(b, OSD_METHOD_LEVELS, OSD_ORDER_EVALUATION, &b->report.levels));
     CLI_TRY(time_peer(b));
+    if (b->job->options.anywhere) CLI_TRY(bench_anywhere(b->job, &b->cage, &b->report.anywhere));
     bench_report_print(&b->job->options, &b->report);
     return OSD_OK;
 }
@@ -145,6 +173,7 @@ static osd_status run(cli_job *job) {
                .exact = {.struct_size = sizeof b.exact},
                .report = {.device = {.struct_size = sizeof b.report.device},
                           .peer = {UNMEASURED, UNMEASURED},
+                          .anywhere = {UNMEASURED, UNMEASURED},
                           .setup_ms = UNMEASURED,
                           .peer_setup_ms = UNMEASURED}};
     const osd_status status = measure_all(&b);
@@ -160,11 +189,13 @@ static osd_status run(cli_job *job) {
 
 int main(int count, char **arguments) {
     static const cli_command command = {
-        "osier-bench", "IN.obj [options]",
+        "osier-bench", "IN [options]",
         "Time the refinement of positions beside the cost of only writing them, and beside\n"
         "OpenSubdiv if the build found it. Every timed output is checked against the\n"
         "reference. Here --backend auto takes the GPU whenever there is one.\n\n"
         "Example: osier-bench meshes/pawn.obj --level 7 --backend cuda",
-        CLI_RULES | CLI_BACKEND | CLI_METHOD | CLI_THREADS | CLI_DEVICE | CLI_JSON | CLI_NO_PEER, run};
+        CLI_RULES | CLI_LIMIT | CLI_NORMALS | CLI_ANYWHERE | CLI_BACKEND | CLI_METHOD | CLI_THREADS | CLI_DEVICE |
+            CLI_JSON | CLI_NO_PEER,
+        run};
     return (int)cli_main(&command, count - 1, arguments + 1);
 }

@@ -1,5 +1,6 @@
 #include "report.h"
 
+#include "anywhere.h"
 #include "output.h"
 
 #include <inttypes.h>
@@ -22,6 +23,7 @@ static void print_json(const bench_report *r) {
     print_number("opensubdiv_setup_ms", r->peer_setup_ms);
     printf(", \"table_bytes\": %" PRIu64, r->tables.table_bytes);
     print_number("stable_us", r->stable.microseconds);
+    print_number("anywhere_points_per_s", 1e6 * BENCH_LOCATIONS / r->anywhere.microseconds);
     print_number("osier_spread", r->osier.spread);
     print_number("worst_error", r->worst_error);
     printf(", \"leap_levels\": %u, \"device\": ", r->tables.leap_levels);
@@ -52,6 +54,9 @@ void bench_report_print(const cli_options *options, const bench_report *r) {
     print_row("Osier, level tables", r->levels, r->floor);
     snprintf(name, sizeof name, "OpenSubdiv %s", r->peer_name != NULL ? r->peer_name : "");
     print_row(name, r->peer, r->floor);
+    if (!isnan(r->anywhere.microseconds))
+        printf("  anywhere, with first derivatives: %.0f million points a second\n",
+               BENCH_LOCATIONS / r->anywhere.microseconds);
     printf("  set-up %.1f ms", r->setup_ms);
     if (!isnan(r->peer_setup_ms)) printf(" (OpenSubdiv %.1f ms)", r->peer_setup_ms);
     printf("; tables %.2f bytes a vertex, %u matrices of %u levels; worst error %.1e of the diagonal\n",

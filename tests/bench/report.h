@@ -9,7 +9,7 @@
 typedef struct bench_report {
     osd_cuda_device_info device;
     osd_tables_info tables;
-    bench_time floor, osier, stable, levels, peer;
+    bench_time floor, osier, stable, levels, peer, anywhere;
     double setup_ms, peer_setup_ms;
     const char *peer_name; /* its fastest evaluator, or NULL */
     double worst_error;    /* of any timed output, as a share of the cage's diagonal */

@@ -14,7 +14,7 @@ double bench_now_us(void) {
     return 1e6 * (double)now.tv_sec + 1e-3 * (double)now.tv_nsec;
 }
 
-static osd_status run_batch(cli_job *job, bench_work work, bench *state, uint32_t runs, double *microseconds) {
+static osd_status run_batch(cli_job *job, bench_work work, void *state, uint32_t runs, double *microseconds) {
     const double start = bench_now_us();
     for (uint32_t i = 0; i < runs; ++i) CLI_TRY(work(state));
     CLI_TRY(bench_device_wait(job));
@@ -27,7 +27,7 @@ static int compare_times(const void *left, const void *right) {
     return (a > b) - (a < b);
 }
 
-osd_status bench_measure(cli_job *job, bench_work work, bench *state, bench_time *out) {
+osd_status bench_measure(cli_job *job, bench_work work, void *state, bench_time *out) {
     double times[BATCHES];
     uint32_t runs = 1;
     CLI_TRY(run_batch(job, work, state, runs, &times[0]));

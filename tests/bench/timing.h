@@ -4,8 +4,7 @@
 
 #include "options.h"
 
-typedef struct bench bench;
-typedef osd_status (*bench_work)(bench *state);
+typedef osd_status (*bench_work)(void *state);
 
 typedef struct bench_time {
     double microseconds; /* of one run, in the median batch; NaN when not measured */
@@ -15,6 +14,6 @@ typedef struct bench_time {
 double bench_now_us(void);
 
 /* Warms up, then times five batches of about 30 ms each, or of one run if that is longer. */
-osd_status bench_measure(cli_job *job, bench_work work, bench *state, bench_time *out);
+osd_status bench_measure(cli_job *job, bench_work work, void *state, bench_time *out);
 
 #endif

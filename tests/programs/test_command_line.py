@@ -86,7 +86,8 @@ def test_a_refusal_leaves_the_earlier_output(osier, tmp_path, extra, flags, caus
     (tmp_path / "in.obj").write_text(QUAD + extra)
     (tmp_path / "out.obj").write_text("earlier")
     assert cause in osier("subdivide", "in.obj", "-o", "out.obj", *flags, status=1).stderr
-    assert {path.name: path.read_text() for path in tmp_path.iterdir()} == {"in.obj": QUAD + extra, "out.obj": "earlier"}
+    left = {path.name: path.read_text() for path in tmp_path.iterdir()}
+    assert left == {"in.obj": QUAD + extra, "out.obj": "earlier"}
 
 
 def test_a_write_that_fails_half_way_leaves_the_earlier_output(osier, meshes, tmp_path):
@@ -139,6 +140,14 @@ def test_the_benchmark_reports_what_it_checked(osier, meshes, backend):
     assert all(report[key] > 0 for key in ("floor_us", "osier_us", "levels_us", "setup_ms", "table_bytes"))
     assert (report["opensubdiv_us"] is None) == (report["opensubdiv_setup_ms"] is None)
     assert 0 < report["worst_error"] < 1e-6
+
+
+@pytest.mark.parametrize("backend", ["cpu", "cuda"], indirect=True)
+def test_the_benchmark_times_normals_and_evaluation_anywhere(osier, meshes, backend):
+    flags = ["--limit", "--normals", "--anywhere", "--backend", backend, "--json"]
+    report = json.loads(osier(meshes / "mug.obj", "--level", 2, *flags, program="osier-bench").stdout)
+    assert report["vertices"] == 346 * 16 + 2 * 16 * 4  # two rings of the foot are split
+    assert report["anywhere_points_per_s"] > 0
 
 
 def test_the_models_are_what_their_script_writes(meshes, tmp_path):

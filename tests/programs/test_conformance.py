@@ -48,6 +48,18 @@ def test_our_own_shapes(check, own_shapes, backend, method):
     check("--backend", backend, "--shapes", own_shapes, "--levels", 1, 3, method=method)
 
 
+@each_way
+def test_limits_and_normals(check, own_shapes, backend, method):
+    shapes = ["--shapes", KIT / "shapes", own_shapes, "--only", "^(?!.*armorguy)"]
+    check("--backend", backend, *shapes, "--levels", 2, "--limit", "--normals", "--uv", method=method)
+
+
+@pytest.mark.parametrize("mode", ["none", "corners-only", "corners-plus1", "corners-plus2", "boundaries"])
+def test_uv_interpolation(check, own_shapes, mode):
+    shapes = ["--shapes", KIT / "shapes", own_shapes, "--only", "random|fvar|rook|nonman|mug|helmet"]
+    check(*shapes, "--levels", 3, "--uv", "--uv-interpolation", mode)
+
+
 @pytest.mark.parametrize("flag", ["--boundary none", "--boundary corner", "--creasing chaikin"])
 def test_other_rules(check, flag):
     check(*flag.split(), "--levels", 3, "--only", "^(?!.*(armorguy|bigguy|monsterfrog|car))")

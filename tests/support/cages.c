@@ -237,3 +237,18 @@ osd_mesh_desc test_random_cage(uint32_t seed, osd_tables_desc *tables) {
     if (test_below(&random, 3) == 0) add_edits(&desc, &random, tables->scheme);
     return desc;
 }
+
+osd_channel test_random_channel(const osd_mesh_desc *cage, uint32_t seed) {
+    enum { ISLANDS = 3 };
+    test_random random = {seed};
+    size_t corner_count = 0;
+    for (uint32_t face = 0; face < cage->face_count; ++face) corner_count += cage->face_sizes[face];
+    uint32_t *values = TEST_NEW(uint32_t, corner_count);
+    for (uint32_t face = 0, corner = 0, island = 0; face < cage->face_count; ++face) {
+        if (test_below(&random, 5) == 0) island = test_below(&random, ISLANDS);
+        for (const uint32_t end = corner + cage->face_sizes[face]; corner < end; ++corner)
+            values[corner] =
+                ISLANDS * cage->face_vertices[corner] + (island + (test_below(&random, 40) == 0)) % ISLANDS;
+    }
+    return (osd_channel){values, ISLANDS * cage->vertex_count, (osd_uv_interpolation)(OSD_UV_NONE + seed / 42 % 6)};
+}

@@ -8,6 +8,7 @@
 #define CUBE_OBJ                                                                                                       \
     "v -1 -1 -1\nv 1 -1 -1\nv -1 1 -1\nv 1 1 -1\nv -1 -1 1\nv 1 -1 1\nv -1 1 1\nv 1 1 1\n"                             \
     "f 1 3 4 2\nf 5 6 8 7\nf 1 2 6 5\nf 2 4 8 6\nf 4 3 7 8\nf 3 1 5 7\n"
+#define CUBE_CREASES "t crease 24/1/0 0 1 2 3 4 5 6 7 0 2 1 3 4 6 5 7 0 4 1 5 2 6 3 7 10\n"
 /* Vertices +x, -x, +y, -y, +z, -z. */
 #define OCTAHEDRON_OBJ                                                                                                 \
     "v 1 0 0\nv -1 0 0\nv 0 1 0\nv 0 -1 0\nv 0 0 1\nv 0 0 -1\n"                                                        \
@@ -38,5 +39,7 @@ void test_crease_all(osd_mesh_desc *desc, float most);
 /* A grid with faces split, merged and dropped, and with creases, corners, holes, edits and rules, all by the seed.
  * Some seeds add non-manifold parts. `tables` gets the scheme, the level and the rules. */
 osd_mesh_desc test_random_cage(uint32_t seed, osd_tables_desc *tables);
+/* Islands of values over a cage's faces, with stray corners that make darts and shared indices. */
+osd_channel test_random_channel(const osd_mesh_desc *cage, uint32_t seed);
 
 #endif

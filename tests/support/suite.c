@@ -9,7 +9,7 @@ enum { EXIT_SKIPPED = 77, MOST_ALLOCATIONS = 1 << 14, SECONDS_FOR_A_TEST = 300 }
 osd_context *test_context;
 osd_error test_error;
 static void *allocations[MOST_ALLOCATIONS];
-static size_t allocation_count;
+static size_t allocation_sizes[MOST_ALLOCATIONS], allocation_count;
 
 void test_expect(osd_status found, osd_status wanted, const char *text, const char *file, int line) {
     const char *message = found == OSD_OK ? "" : test_error.message;
@@ -19,9 +19,18 @@ void test_expect(osd_status found, osd_status wanted, const char *text, const ch
 
 void *test_allocate(size_t count, size_t size) {
     ck_assert_uint_lt(allocation_count, MOST_ALLOCATIONS);
+    allocation_sizes[allocation_count] = (count + 1) * size;
     void *memory = allocations[allocation_count++] = calloc(count + 1, size);
     if (memory == NULL) abort();
     return memory;
+}
+
+void *test_allocation_at(const void *address, size_t *size) {
+    size_t i = 0;
+    while (i < allocation_count && (uintptr_t)address - (uintptr_t)allocations[i] >= allocation_sizes[i]) ++i;
+    ck_assert_uint_lt(i, allocation_count);
+    *size = allocation_sizes[i];
+    return allocations[i];
 }
 
 static void set_up(void) {

@@ -19,6 +19,8 @@ void test_expect(osd_status found, osd_status wanted, const char *text, const ch
 /* Zeroed memory that is freed when the test ends. */
 void *test_allocate(size_t count, size_t size);
 #define TEST_NEW(type, count) ((type *)test_allocate(count, sizeof(type)))
+/* The start and the size of the allocation that holds an address. */
+void *test_allocation_at(const void *address, size_t *size);
 
 /* Adds a test whose `_i` is OSD_METHOD_LEVELS, and then OSD_METHOD_LEAP. */
 #define TEST_EACH_METHOD(tests, name) tcase_add_loop_test(tests, name, OSD_METHOD_LEVELS, OSD_METHOD_LEAP + 1)

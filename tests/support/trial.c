@@ -17,7 +17,33 @@ static void indices_on_cpu(const osd_tables *tables, osd_order order, uint32_t *
     ASSERT_OK(osd_tables_indices(tables, order, out, count, &test_error));
 }
 
-const test_backend test_cpu = {run_on_cpu, indices_on_cpu};
+static void transpose_on_cpu(const osd_tables *tables, const osd_evaluator_desc *desc, const osd_gradient *gradient) {
+    osd_evaluator *evaluator = NULL;
+    ASSERT_OK(osd_evaluator_create(tables, desc, &evaluator, &test_error));
+    ASSERT_OK(osd_evaluator_transpose(evaluator, gradient, &test_error));
+    osd_evaluator_destroy(evaluator);
+}
+
+static osd_status sample_on_cpu(const osd_surface *surface, const osd_frame *cage, const osd_batch *batch) {
+    osd_sampler *sampler = NULL;
+    ASSERT_OK(osd_sampler_create(surface, &(osd_sampler_desc){sizeof(osd_sampler_desc), cage->cage.length, 0}, &sampler,
+                                 &test_error));
+    ASSERT_OK(osd_sampler_load(sampler, cage, &test_error));
+    const osd_status status = osd_sampler_run(sampler, batch, &test_error);
+    osd_sampler_destroy(sampler);
+    return status;
+}
+
+static osd_status spread_on_cpu(const osd_surface *surface, const osd_batch_gradient *gradient) {
+    osd_sampler *sampler = NULL;
+    ASSERT_OK(osd_sampler_create(surface, &(osd_sampler_desc){sizeof(osd_sampler_desc), gradient->cage.length, 1},
+                                 &sampler, &test_error));
+    const osd_status status = osd_sampler_transpose(sampler, gradient, &test_error);
+    osd_sampler_destroy(sampler);
+    return status;
+}
+
+const test_backend test_cpu = {run_on_cpu, indices_on_cpu, transpose_on_cpu, sample_on_cpu, spread_on_cpu};
 
 osd_tables *test_tables(const osd_mesh *mesh, const osd_tables_desc *desc) {
     osd_tables *tables = NULL;

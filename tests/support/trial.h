@@ -5,11 +5,15 @@
 #include "support/cages.h"
 
 #include <osd/reference.h>
+#include <osd/surface.h>
 
-/* The frame's pointers are the host's, and its sizes are set. */
+/* Each call makes its evaluator or sampler anew. Every buffer comes from TEST_NEW, so that a GPU can mirror it. */
 typedef struct test_backend {
     void (*run)(const osd_tables *tables, const osd_evaluator_desc *desc, const osd_frame *frame);
     void (*indices)(const osd_tables *tables, osd_order order, uint32_t *out, size_t count);
+    void (*transpose)(const osd_tables *tables, const osd_evaluator_desc *desc, const osd_gradient *gradient);
+    osd_status (*sample)(const osd_surface *surface, const osd_frame *cage, const osd_batch *batch);
+    osd_status (*spread)(const osd_surface *surface, const osd_batch_gradient *gradient);
 } test_backend;
 
 extern const test_backend test_cpu;
@@ -34,5 +38,16 @@ enum { TEST_RANDOM_CAGES = 420, TEST_WIDTHS = 14, TEST_HARD_CAGES = 8 };
 void test_random_case(const test_backend *backend, uint32_t index);
 void test_width_case(const test_backend *backend, uint32_t index);
 void test_hard_case(const test_backend *backend, uint32_t index);
+
+enum { TEST_CHANNEL_CASES = 504, TEST_SHADING_CASES = 252, TEST_SURFACE_CASES = 126, TEST_GRADIENT_CASES = 168 };
+/* Face-varying data in each mode, against the reference. */
+void test_channel_case(const test_backend *backend, uint32_t index);
+/* Limit positions, splits and normals, against the reference. */
+void test_shading_case(const test_backend *backend, uint32_t index);
+/* Evaluation anywhere, against the limit and tangents of refined vertices, and against finite differences. */
+void test_surface_case(const test_backend *backend, uint32_t index);
+/* The dot-product test, of refinement and of evaluation. */
+void test_gradient_case(const test_backend *backend, uint32_t index);
+void test_bad_locations(const test_backend *backend);
 
 #endif

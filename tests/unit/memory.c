@@ -2,6 +2,7 @@
 #include "support/allocator.h"
 #include "support/trial.h"
 
+#include <osd/drawing.h>
 #include <osd/inspect.h>
 #include <string.h>
 
@@ -16,7 +17,7 @@ static osd_status build_everything(osd_context *context, int variant) {
                                   .level_count = 3,
                                   .method = variant == 0 ? OSD_METHOD_LEVELS : OSD_METHOD_LEAP,
                                   .varying = 1};
-    const osd_evaluator_desc widths = {sizeof widths, OSD_ORDER_STABLE, 3, 1, 0};
+    const osd_evaluator_desc widths = {sizeof widths, OSD_ORDER_STABLE, 3, 1, 1};
     osd_mesh *mesh = NULL;
     osd_tables *tables = NULL;
     osd_evaluator *evaluator = NULL;
@@ -40,6 +41,38 @@ static osd_status build_everything(osd_context *context, int variant) {
 }
 
 START_TEST(any_allocation_may_fail) { test_each_allocation_failing(build_everything, _i); }
+END_TEST
+
+/* Variants 0 and 1 are drawings by each method, 2 is a sampler, and 3 and 4 are the reference's UVs and normals. */
+static osd_status build_shading(osd_context *context, int variant) {
+    static osd_mesh *mesh;
+    if (mesh == NULL)
+        mesh = test_parse(
+            "v 0 0 0\nv 1 0 0\nv 1 1 0\nv 0 1 1\nv 2 0 0\nv 9 9 9\nvt 0 0\nvt 1 1\nusemtl a\nf 1/1 2/1 3/1 4/1\n"
+            "f 3/2 2/1 5/2\nt crease 2/1/0 1 2 1.5\nt facevaryinginterpolateboundary 1/0/0 2\n");
+    const osd_mesh_desc cage = test_describe(mesh);
+    osd_tables_desc desc = {.struct_size = sizeof desc, .level_count = 3, .method = (osd_method)(1 + variant % 2)};
+    osd_frame frame = {.struct_size = sizeof frame, .cage = {.data = cage.positions, .length = variant == 3 ? 2 : 3}};
+    if (variant == 3) desc.channel = (osd_channel){cage.face_uvs, cage.uv_count, OSD_UV_DEFAULT};
+    desc.limit = desc.tangents = variant != 3;
+    osd_drawing *drawing = NULL;
+    osd_surface *surface = NULL;
+    osd_sampler *sampler = NULL;
+    osd_reference *reference = NULL;
+    osd_status status = variant < 2    ? osd_drawing_create(context, mesh, &desc, &drawing, &test_error)
+                        : variant == 2 ? osd_surface_create(context, mesh, &desc, &surface, &test_error)
+                                       : osd_reference_create(context, mesh, &desc, &frame, &reference, &test_error);
+    if (surface != NULL)
+        status =
+            osd_sampler_create(surface, &(osd_sampler_desc){sizeof(osd_sampler_desc), 3, 1}, &sampler, &test_error);
+    osd_reference_destroy(reference);
+    osd_sampler_destroy(sampler);
+    osd_surface_destroy(surface);
+    osd_drawing_destroy(drawing);
+    return status;
+}
+
+START_TEST(any_allocation_for_shading_may_fail) { test_each_allocation_failing(build_shading, _i); }
 END_TEST
 
 START_TEST(a_frame_allocates_nothing_and_the_forecast_covers_the_peak) {
@@ -105,5 +138,6 @@ END_TEST
 void test_add_all(TCase *tests) {
     tcase_add_loop_test(tests, any_allocation_may_fail, 0, 4);
     tcase_add_loop_test(tests, a_frame_allocates_nothing_and_the_forecast_covers_the_peak, 0, 9);
+    tcase_add_loop_test(tests, any_allocation_for_shading_may_fail, 0, 5);
     tcase_add_test(tests, a_job_past_a_limit_is_refused_before_allocating);
 }

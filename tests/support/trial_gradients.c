@@ -1,0 +1,97 @@
+/* For a linear map A and any x and y, (A x) . y equals x . (A^T y). Edits make the map affine, so their values are 0.
+ */
+#include "support/trial.h"
+
+#include <math.h>
+
+typedef struct product {
+    double sum, squares; /* of its terms, whose rounding errors add up like a random walk */
+} product;
+
+static product multiply(const float *a, const float *b, size_t count, uint32_t width, uint32_t stride) {
+    product p = {0, 0};
+    for (size_t i = 0; i < count * stride; ++i) {
+        const double term = i % stride < width ? (double)a[i] * (double)b[i] : 0;
+        p = (product){p.sum + term, p.squares + term * term};
+    }
+    return p;
+}
+
+static void assert_equal(product forward, product back) {
+    ck_assert_double_gt(forward.squares, 0);
+    ck_assert_double_eq_tol(forward.sum, back.sum, 2e-5 * sqrt(forward.squares + back.squares));
+}
+
+static void test_refinement(const test_backend *backend, const osd_mesh *mesh, osd_tables_desc desc, osd_frame frame,
+                            test_random *random) {
+    const uint32_t width = frame.cage.length, stride = frame.cage.stride;
+    for (uint32_t way = 0; way < 4; ++way) {
+        desc.method = way < 2 ? OSD_METHOD_LEVELS : OSD_METHOD_LEAP;
+        osd_tables *tables = test_tables(mesh, &desc);
+        const osd_tables_info info = test_info(tables);
+        const osd_evaluator_desc widths = {sizeof widths, (osd_order)(way % 2), width, 0, 1};
+        frame.refined = (osd_output){TEST_NEW(float, (size_t)stride *info.vertex_count), width, stride, 0, 0};
+        const osd_gradient g = {sizeof g,
+                                frame.skip_edits,
+                                {test_noise(random, (size_t)stride * info.vertex_count), width, stride, 0, 0},
+                                {test_noise(random, (size_t)stride * info.cage_vertex_count), width, stride, 0, 0}};
+        backend->run(tables, &widths, &frame);
+        backend->transpose(tables, &widths, &g);
+        assert_equal(multiply(frame.refined.data, g.refined.data, info.vertex_count, width, stride),
+                     multiply(frame.cage.data, g.cage.data, info.cage_vertex_count, width, stride));
+        osd_tables_destroy(tables);
+    }
+}
+
+static void test_evaluation(const test_backend *backend, const osd_mesh *mesh, const osd_tables_desc *desc,
+                            const osd_frame *frame, test_random *random) {
+    enum { COUNT = 2000 };
+    const uint32_t width = frame->cage.length, stride = frame->cage.stride;
+    osd_surface *surface = NULL;
+    osd_surface_info info = {.struct_size = sizeof info};
+    ASSERT_OK(osd_surface_create(test_context, mesh, desc, &surface, &test_error));
+    ASSERT_OK(osd_surface_describe(surface, &info, &test_error));
+    osd_location *locations = TEST_NEW(osd_location, COUNT);
+    for (uint32_t i = 0; i < COUNT; ++i) { /* a tenth on edges or corners */
+        const float u = i % 20 == 0 ? 0 : test_between(random, 0.02f, 1);
+        locations[i] =
+            (osd_location){test_below(random, info.face_count), u, i % 10 == 0 ? 0 : test_between(random, 0, 1 - u)};
+    }
+    for (size_t d = 0; d < 6; ++d) {
+        osd_batch batch = {.struct_size = sizeof batch, .count = COUNT, .locations = locations};
+        osd_batch_gradient g = {
+            .struct_size = sizeof g, .count = COUNT, .locations = locations, .skip_edits = frame->skip_edits};
+        osd_output *output =
+            (osd_output *[]){&batch.value, &batch.du, &batch.dv, &batch.duu, &batch.duv, &batch.dvv}[d];
+        osd_input *input = (osd_input *[]){&g.value, &g.du, &g.dv, &g.duu, &g.duv, &g.dvv}[d];
+        *output = (osd_output){TEST_NEW(float, (size_t)stride *COUNT), width, stride, 0, 0};
+        *input = (osd_input){test_noise(random, (size_t)stride * COUNT), width, stride, 0, 0};
+        g.cage = (osd_output){test_noise(random, (size_t)stride * info.cage_vertex_count), width, stride, 0, 0};
+        ASSERT_OK(backend->sample(surface, frame, &batch));
+        ASSERT_OK(backend->spread(surface, &g));
+        product forward = multiply(output->data, input->data, COUNT, width, stride);
+        forward.squares += d >= 3 ? 100 * COUNT : 0; /* second derivatives are sums of large terms, and may all be 0 */
+        assert_equal(forward, multiply(frame->cage.data, g.cage.data, info.cage_vertex_count, width, stride));
+    }
+    osd_surface_destroy(surface);
+}
+
+void test_gradient_case(const test_backend *backend, uint32_t index) {
+    osd_tables_desc desc;
+    osd_mesh_desc cage = test_random_cage(index, &desc);
+    if (index % 42 == 2) cage = test_cone(200);
+    test_random random = {index};
+    desc.level_count = desc.level_count == 5 ? 4 + index % 5 / 4 : desc.level_count;
+    desc.limit = index % 4 == 1;
+    if (index % 5 == 2) desc.split = OSD_SPLIT_CREASES;
+    if (index % 5 == 3) desc.channel = test_random_channel(&cage, 8 * index);
+    const uint32_t width = 1 + index % 11 / 2, stride = width + index % 2;
+    const osd_frame frame = {.struct_size = sizeof frame,
+                             .skip_edits = index % 13 == 0,
+                             .cage = {test_noise(&random, (size_t)stride * 3 * cage.vertex_count), width, stride, 0, 0},
+                             .edit_values = TEST_NEW(float, TEST_EDIT_VALUES)};
+    osd_mesh *mesh = test_mesh(&cage);
+    test_refinement(backend, mesh, desc, frame, &random);
+    test_evaluation(backend, mesh, &desc, &frame, &random);
+    osd_mesh_destroy(mesh);
+}
