@@ -1,0 +1,17 @@
+/* The CUDA backend's evaluation anywhere and gradients. */
+#include "support/gpu.h"
+
+START_TEST(the_surface_passes_through_the_limit_points) { test_surface_case(&test_cuda, (uint32_t)_i); }
+END_TEST
+
+START_TEST(transposes_pass_the_dot_product_test) { test_gradient_case(&test_cuda, (uint32_t)_i); }
+END_TEST
+
+START_TEST(a_bad_location_is_reported_by_its_position) { test_bad_locations(&test_cuda); }
+END_TEST
+
+void test_add_all(TCase *tests) {
+    tcase_add_loop_test(tests, the_surface_passes_through_the_limit_points, 0, TEST_SURFACE_CASES);
+    tcase_add_loop_test(tests, transposes_pass_the_dot_product_test, 0, TEST_GRADIENT_CASES);
+    tcase_add_test(tests, a_bad_location_is_reported_by_its_position);
+}

@@ -1,0 +1,13 @@
+/* The CPU backend's channels, limits and normals. */
+#include "support/trial.h"
+
+START_TEST(channels_match_the_reference) { test_channel_case(&test_cpu, (uint32_t)_i); }
+END_TEST
+
+START_TEST(limits_and_normals_match_the_reference) { test_shading_case(&test_cpu, (uint32_t)_i); }
+END_TEST
+
+void test_add_all(TCase *tests) {
+    tcase_add_loop_test(tests, channels_match_the_reference, 0, TEST_CHANNEL_CASES);
+    tcase_add_loop_test(tests, limits_and_normals_match_the_reference, 0, TEST_SHADING_CASES);
+}
