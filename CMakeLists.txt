@@ -3,6 +3,7 @@ project(Osier VERSION 0.1.0 LANGUAGES C)
 
 option(OSIER_CUDA "Build the CUDA backend if nvcc is found" ON)
 option(OSIER_TESTS "Build the tests and the benchmark" ${PROJECT_IS_TOP_LEVEL})
+option(OSIER_VIEWER "Build osier-view if its libraries are found" ${PROJECT_IS_TOP_LEVEL})
 option(OSIER_STRICT "Treat warnings as errors" OFF)
 set(OSIER_SANITIZE "" CACHE STRING "Sanitizers for the C code, such as address,undefined")
 
@@ -56,6 +57,9 @@ add_library(Osier::osier ALIAS osier_shared)
 add_library(Osier::osier_static ALIAS osier_static)
 
 add_subdirectory(osd/cli)
+if(OSIER_VIEWER)
+    add_subdirectory(viewer)
+endif()
 if(OSIER_TESTS)
     enable_testing()
     add_subdirectory(tests)

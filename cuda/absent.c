@@ -18,6 +18,8 @@ osd_status osd_cuda_device_describe(uint32_t device, osd_cuda_device_info *out, 
     return absent(error);
 }
 
+osd_status osd_cuda_stream_wait(uint32_t device, osd_cuda_stream stream, osd_error *error) { return absent(error); }
+
 osd_status osd_cuda_evaluator_create(const osd_tables *tables, const osd_evaluator_desc *desc, uint32_t device,
                                      osd_cuda_evaluator **out, osd_error *error) {
     if (out != NULL) *out = NULL;

@@ -46,6 +46,12 @@ osd_status osd_cuda_device_describe(uint32_t device, osd_cuda_device_info *out, 
     return OSD_STRUCT_WRITE(osd_cuda_device_info, name, &info, out, error);
 }
 
+osd_status osd_cuda_stream_wait(uint32_t device, osd_cuda_stream stream, osd_error *error) {
+    osd_visit visit;
+    OSD_TRY(osd_visit_begin(device, &visit, error));
+    return osd_visit_end(visit, osd_cuda_check(cudaStreamSynchronize(stream), "finish the stream's work", error));
+}
+
 osd_status osd_cuda_copy(void *to, const void *from, size_t size, cudaStream_t stream, osd_error *error) {
     OSD_TRY(osd_cuda_check(cudaMemcpyAsync(to, from, size, cudaMemcpyDefault, stream), "copy", error));
     return osd_cuda_check(cudaStreamSynchronize(stream), "finish the stream's work", error);

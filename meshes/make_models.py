@@ -41,7 +41,7 @@ class Cage:
                 faces.append(f"usemtl {material}")
                 current = material
             faces.append("f " + " ".join(f"{c[0] + 1}/{uvs.setdefault(c, len(uvs)) + 1}" for c in corners))
-        lines = [f"# {title} Written by make_models.py."]
+        lines = [f"# {title} Written by make_models.py.", "mtllib models.mtl"]
         lines += [f"v {numbers(point)}" for point in self.points]
         lines += [f"vt {numbers(uv)}" for _, uv in uvs]
         lines += [*faces, "t facevaryinginterpolateboundary 1/0/0 2"]

@@ -32,6 +32,12 @@ static const flag_spec specs[] = {
     {CLI_DEVICE, "--device", "N", "the GPU to use (default 0)"},
     {CLI_MAX_MEMORY, "--max-memory", "SIZE",
      "refuse a job that needs more, such as 500M or 2G (default: the machine's)"},
+    {CLI_SCREENSHOT, "--screenshot", "FILE", "write a PNG picture and exit; needs no display"},
+    {CLI_SIZE, "--size", "WxH", "of the window or the picture (default 1280x800)"},
+    {CLI_LOOK, "--look", "shaded|wire|normals|zebra|texture|checker", "how the surface is drawn (default shaded)"},
+    {CLI_CAGE, "--cage", NULL, "show the cage in the picture too"},
+    {CLI_FRAMES, "--frames", "A-B", "play the files whose names have these numbers in place of the input's last one"},
+    {CLI_BENCHMARK, "--benchmark", "N", "time N animated frames with no display, print JSON, and exit"},
     {CLI_JSON, "--json", NULL, "print JSON"},
     {CLI_ANYWHERE, "--anywhere", NULL, "also time values and first derivatives at random locations"},
     {CLI_NO_PEER, "--no-peer", NULL, "leave out OpenSubdiv, whose set-up can take a minute"},
@@ -82,6 +88,14 @@ static bool parse_size(const char *text, uint64_t *out) {
     return true;
 }
 
+static bool parse_pair(const char *text, char separator, uint32_t out[2]) {
+    char first[16];
+    const char *middle = strchr(text, separator);
+    if (middle == NULL || (size_t)(middle - text) >= sizeof first) return false;
+    snprintf(first, sizeof first, "%.*s", (int)(middle - text), text);
+    return parse_count(first, &out[0]) && parse_count(middle + 1, &out[1]);
+}
+
 static bool parse_format(const char *path, osd_format *out) {
     static const char *const extensions[] = {
         [OSD_FORMAT_OBJ] = ".obj", [OSD_FORMAT_PLY] = ".ply", [OSD_FORMAT_GLB] = ".glb"};
@@ -119,6 +133,21 @@ static const char *apply(const flag_spec *spec, const char *value, cli_options *
     case CLI_UV_INTERPOLATION: o->uv_interpolation = (osd_uv_interpolation)(OSD_UV_NONE + n); break;
     case CLI_NO_UVS: o->no_uvs = true; break;
     case CLI_ANYWHERE: o->anywhere = true; break;
+    case CLI_SCREENSHOT: o->view.screenshot = value; break;
+    case CLI_SIZE:
+        return parse_pair(value, 'x', o->view.size) && o->view.size[0] - 16 <= 8176 && o->view.size[1] - 16 <= 8176
+                   ? NULL
+                   : "a size from 16x16 to 8192x8192";
+    case CLI_LOOK: o->view.look = (cli_look)n; break;
+    case CLI_CAGE: o->view.cage = true; break;
+    case CLI_FRAMES:
+        o->view.has_frames = true;
+        return parse_pair(value, '-', o->view.frames) && o->view.frames[1] >= o->view.frames[0] &&
+                       o->view.frames[1] - o->view.frames[0] < 100000
+                   ? NULL
+                   : "a range such as 1-48, of up to 100000 frames";
+    case CLI_BENCHMARK: o->view.benchmark_frames = n; return n != 0 ? NULL : "1 or more";
+    case CLI_VIEW:
     case CLI_SHADING:
     case CLI_RULES: break;
     }
@@ -156,7 +185,8 @@ static osd_status parse(const cli_command *command, int count, char *const *argu
         else
             return cli_fail(&job->error, OSD_ERROR_INPUT, "one input file is enough; '%s' is a second", arguments[at]);
     }
-    if (options->input == NULL) return cli_fail(&job->error, OSD_ERROR_INPUT, "name the OBJ or PLY file to read");
+    if (options->input == NULL && (command->flags & CLI_VIEW) == 0)
+        return cli_fail(&job->error, OSD_ERROR_INPUT, "name the OBJ or PLY file to read");
     if ((command->flags & CLI_OUTPUT) != 0 && options->output == NULL)
         return cli_fail(&job->error, OSD_ERROR_INPUT, "name the file to write with -o");
     return OSD_OK;
@@ -164,8 +194,10 @@ static osd_status parse(const cli_command *command, int count, char *const *argu
 
 static osd_status load_and_run(const cli_command *command, cli_job *job) {
     CLI_TRY(osd_context_create(&job->options.context, &job->context, &job->error));
-    CLI_TRY(osd_mesh_read(job->context, job->options.input, &job->mesh, &job->error));
-    CLI_TRY(osd_mesh_describe(job->mesh, &job->cage, &job->error));
+    if ((command->flags & CLI_VIEW) == 0) {
+        CLI_TRY(osd_mesh_read(job->context, job->options.input, &job->mesh, &job->error));
+        CLI_TRY(osd_mesh_describe(job->mesh, &job->cage, &job->error));
+    }
     CLI_TRY(command->run(job));
     if (fflush(stdout) == 0 && ferror(stdout) == 0) return OSD_OK;
     return cli_fail(&job->error, OSD_ERROR_FILE, "cannot write to standard output: %s", strerror(errno));

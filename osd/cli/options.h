@@ -1,4 +1,4 @@
-/* The command line of `osier` and `osier-bench`: one table of flags gives both the parser and the help. */
+/* The command line of all the programs: one table of flags gives both the parser and the help. */
 #ifndef OSD_CLI_OPTIONS_H
 #define OSD_CLI_OPTIONS_H
 
@@ -28,9 +28,35 @@ typedef enum cli_flag {
     CLI_UV_INTERPOLATION = 1 << 15,
     CLI_NO_UVS = 1 << 16,
     CLI_ANYWHERE = 1 << 17,
+    CLI_SCREENSHOT = 1 << 18,
+    CLI_SIZE = 1 << 19,
+    CLI_LOOK = 1 << 20,
+    CLI_CAGE = 1 << 21,
+    CLI_FRAMES = 1 << 22,
+    CLI_BENCHMARK = 1 << 23,
+    CLI_VIEW = CLI_SCREENSHOT | CLI_SIZE | CLI_LOOK | CLI_CAGE | CLI_FRAMES | CLI_BENCHMARK,
     CLI_SHADING = CLI_LIMIT | CLI_NORMALS | CLI_UV_INTERPOLATION | CLI_NO_UVS,
     CLI_RULES = CLI_LEVEL | CLI_SCHEME | CLI_BOUNDARY | CLI_CREASING | CLI_TRIANGLES
 } cli_flag;
+
+typedef enum cli_look {
+    CLI_SHADED,
+    CLI_WIRE,
+    CLI_NORMAL_COLOURS,
+    CLI_ZEBRA,
+    CLI_TEXTURE,
+    CLI_CHECKER,
+    CLI_LOOKS
+} cli_look;
+
+typedef struct cli_view_options {
+    const char *screenshot;
+    uint32_t size[2];   /* 0: the default */
+    uint32_t frames[2]; /* the first and the last */
+    uint32_t benchmark_frames;
+    cli_look look;
+    bool cage, has_frames;
+} cli_view_options;
 
 typedef struct cli_options {
     const char *input, *output;
@@ -39,6 +65,7 @@ typedef struct cli_options {
     osd_tables_desc tables;
     cli_backend backend;
     uint32_t device;
+    cli_view_options view;
     osd_uv_interpolation uv_interpolation;
     bool normals, no_uvs, json, no_peer, anywhere;
 } cli_options;
@@ -55,7 +82,7 @@ typedef struct cli_job {
 typedef struct cli_command {
     const char *name; /* as typed, with the program */
     const char *usage, *about;
-    uint32_t flags; /* those it takes */
+    uint32_t flags; /* those it takes; with CLI_VIEW the input is optional, and the command reads it itself */
     osd_status (*run)(cli_job *job);
 } cli_command;
 

@@ -50,3 +50,16 @@ osd_status osd_file_write(osd_context *context, const char *path, osd_format for
     osd_pool_free(pool);
     return status;
 }
+
+osd_status osd_file_write_bytes(osd_context *context, const char *path, const void *bytes, size_t size,
+                                osd_error *error) {
+    OSD_REQUIRE(context, error);
+    OSD_REQUIRE(path, error);
+    OSD_REQUIRE(bytes, error);
+    osd_pool pool = {.context = context};
+    osd_draft draft;
+    osd_status status = osd_draft_open(&draft, path, &pool, error);
+    if (status == OSD_OK) status = osd_draft_close(&draft, osd_draft_write(&draft, bytes, size, error), error);
+    osd_pool_free(pool);
+    return status;
+}

@@ -24,6 +24,9 @@ typedef struct osd_cuda_device_info {
 /** Starts CUDA on the device, which takes a moment the first time. */
 OSD_API osd_status osd_cuda_device_describe(uint32_t device, osd_cuda_device_info *out, osd_error *error);
 
+/** Waits for the work on a stream, for hosts that have no CUDA code of their own. */
+OSD_API osd_status osd_cuda_stream_wait(uint32_t device, osd_cuda_stream stream, osd_error *error);
+
 /* ---- Evaluation ---- */
 
 typedef struct osd_cuda_evaluator osd_cuda_evaluator;

@@ -200,6 +200,14 @@ typedef enum osd_format { OSD_FORMAT_OBJ = 0, OSD_FORMAT_PLY = 1, OSD_FORMAT_GLB
 OSD_API osd_status osd_file_write(osd_context *context, const char *path, osd_format format, const osd_mesh_desc *mesh,
                                   osd_error *error);
 
+/** Writes any bytes in the same way. */
+OSD_API osd_status osd_file_write_bytes(osd_context *context, const char *path, const void *bytes, size_t size,
+                                        osd_error *error);
+/** Writes the OBJ `text` again, in the same way, with the `positions` of `changes` and with its creases and sharp
+ *  vertices added. Only the numbers that differ, and tags that those replace, are touched. UTF-16 becomes UTF-8. */
+OSD_API osd_status osd_file_amend_obj(osd_context *context, const char *path, const char *text, size_t size,
+                                      const osd_mesh_desc *changes, osd_error *error);
+
 /* ---- Tables ---- */
 
 typedef enum osd_method {

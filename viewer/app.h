@@ -1,0 +1,81 @@
+/* The viewer's state, and all that a user can do to it. */
+#ifndef OSD_VIEWER_APP_H
+#define OSD_VIEWER_APP_H
+
+#include "materials.h"
+#include "model.h"
+#include "sequence.h"
+#include "shaders.h"
+
+typedef enum view_question { VIEW_NOT_ASKING, VIEW_ASK_TO_QUIT, VIEW_ASK_TO_OPEN, VIEW_ASK_TO_RELOAD } view_question;
+typedef enum view_answer { VIEW_SAVE, VIEW_DISCARD, VIEW_CANCEL } view_answer;
+typedef enum view_gesture { VIEW_NO_GESTURE, VIEW_ORBIT, VIEW_PAN, VIEW_ZOOM, VIEW_MOVE, VIEW_BOX } view_gesture;
+
+typedef struct view_pointer {
+    view_gesture gesture;
+    float at[2], pressed_at[2];
+    float depth; /* of the vertex being moved */
+    bool dragged, adds, picks;
+    double clicked_at;
+} view_pointer;
+
+typedef struct view_renderer {
+    uint32_t programs[VIEW_PROGRAMS];
+    uint32_t frames[2], targets[3]; /* the multisampled frame and the plain one; their colour, depth and colour */
+    uint32_t stroke_array, stroke_buffer;
+    int32_t width, height;
+    double draw_ms;
+} view_renderer;
+
+typedef struct view_app {
+    osd_context *context;
+    view_document *document; /* these two are always there, and always good */
+    view_model *model;
+    view_materials materials;
+    view_sequence sequence;
+    view_bounds bounds;
+    view_camera camera;
+    view_renderer renderer;
+    view_pointer pointer;
+    float scale; /* pixels for a point */
+    cli_look look;
+    osd_format export_format;
+    bool shows_cage, shows_panel, playing, quitting;
+    double seconds; /* into the animation; the cage is at rest, and can be edited, at 0 */
+    float *posed;
+    view_question question;
+    char **waiting; /* the files that the question is about */
+    uint32_t waiting_count;
+    char message[600];
+    bool message_is_error;
+} view_app;
+
+/* After most failures there is still a mesh to show: with safe settings, or else a cube. */
+osd_status view_start(view_app *app, const cli_job *job, osd_error *error);
+void view_stop(view_app *app);
+
+/* These report in the window, and after a failure keep what was there. */
+void view_apply(view_app *app, const view_settings *settings);
+/* Several files are frames. They ask first if there are unsaved edits. */
+void view_open(view_app *app, const char *const *paths, uint32_t count);
+void view_quit(view_app *app);
+/* True if the file has changed. */
+bool view_watch_file(view_app *app);
+void view_answer_question(view_app *app, view_answer answer);
+bool view_save(view_app *app);
+void view_export(view_app *app);
+void view_undo(view_app *app, bool redo);
+/* Of the selected corners or edges: the highest, or -1 if there are none. */
+float view_sharpness(const view_app *app, bool corners);
+void view_set_sharpness(view_app *app, bool corners, float sharpness);
+/* Makes one undo step of the changes since the last. */
+void view_finish_edit(view_app *app);
+void view_frame_all(view_app *app);
+/* Refines the cage as it is at that time. */
+void view_pose(view_app *app, double seconds);
+
+static inline const float *view_positions(const view_app *app) {
+    return app->seconds > 0 ? app->posed : app->document->values;
+}
+
+#endif

@@ -1,0 +1,30 @@
+/* What all of the viewer uses. */
+#ifndef OSD_VIEWER_COMMON_H
+#define OSD_VIEWER_COMMON_H
+
+#include "options.h"
+#include "output.h"
+
+#include <stdlib.h>
+#include <time.h>
+
+enum { VIEW_PATH = 4096 };
+
+#define VIEW_NEW(type, count) ((type *)calloc((size_t)(count) + 1, sizeof(type)))
+/* OpenGL takes offsets into its buffers as pointers. */
+#define VIEW_OFFSET(bytes) ((const void *)(uintptr_t)(bytes)) // NOLINT(performance-no-int-to-ptr)
+
+static inline osd_status view_no_memory(osd_error *error) {
+    cli_fail(error, OSD_ERROR_MEMORY, "out of memory");
+    return OSD_ERROR_MEMORY;
+}
+
+static inline double view_now(void) { /* in seconds */
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return (double)now.tv_sec + 1e-9 * (double)now.tv_nsec;
+}
+
+static inline double view_ms_since(double start) { return 1000 * (view_now() - start); }
+
+#endif

@@ -1,0 +1,163 @@
+#include "model.h"
+
+#include <GL/glew.h>
+#include <inttypes.h>
+
+enum {
+    STRIDE = 6
+}; /* a position and its normal; UVs have their own buffer, so that a frame writes whole cache lines */
+
+static uint64_t buffer_bytes(uint64_t vertices, uint64_t triangles) {
+    return (STRIDE + 2) * sizeof(float) * vertices + 12 * triangles;
+}
+
+static osd_status admit(const view_document *d, const view_model *m, osd_error *error) {
+    osd_forecast f = {.struct_size = sizeof f};
+    CLI_TRY(osd_tables_forecast(m->mesh, &m->settings.tables, &f, error));
+    const uint64_t triangles = f.index_count - 2 * f.face_count, limit = osd_context_limit_bytes(d->context);
+    const uint64_t needed = 3 * f.tables_bytes + buffer_bytes(f.vertex_count, triangles) + 20 * f.vertex_count;
+    if (f.within_limits != 0 && needed <= limit && 3 * triangles <= INT32_MAX) return OSD_OK;
+    return cli_fail(error, OSD_ERROR_LIMIT,
+                    "level %u has %" PRIu64 " faces, too many for %" PRIu64 " MiB of memory or for OpenGL",
+                    m->settings.tables.level_count, f.face_count, limit >> 20);
+}
+
+static osd_status no_room(const view_model *m, osd_error *error) {
+    while (glGetError() != GL_NO_ERROR) continue;
+    return cli_fail(error, OSD_ERROR_MEMORY, "level %u does not fit in OpenGL's memory",
+                    m->settings.tables.level_count);
+}
+
+static void *map_buffer(const view_model *m, uint32_t which, size_t size) {
+    glBindBuffer(GL_ARRAY_BUFFER, m->buffers[which]);
+    return glMapBufferRange(GL_ARRAY_BUFFER, 0, (GLsizeiptr)size, GL_MAP_WRITE_BIT | GL_MAP_INVALIDATE_BUFFER_BIT);
+}
+
+static osd_status unmap_buffer(osd_status status) {
+    glUnmapBuffer(GL_ARRAY_BUFFER);
+    return status;
+}
+
+static osd_status make_buffers(view_model *m, osd_error *error) {
+    const size_t vertices = m->info.vertex_count, indices = (size_t)m->info.index_count;
+    const size_t sizes[VIEW_BUFFERS] = {STRIDE * sizeof(float) * vertices, 2 * sizeof(float) * vertices,
+                                        sizeof(uint32_t) * (indices + 1)};
+    glGenVertexArrays(1, &m->vertex_array);
+    glGenBuffers(VIEW_BUFFERS, m->buffers);
+    glBindVertexArray(m->vertex_array);
+    for (uint32_t i = 0; i < VIEW_BUFFERS; ++i) {
+        glBindBuffer(GL_ARRAY_BUFFER, m->buffers[i]);
+        glBufferData(GL_ARRAY_BUFFER, (GLsizeiptr)sizes[i], NULL,
+                     i == VIEW_VERTEX_BUFFER ? GL_DYNAMIC_DRAW : GL_STATIC_DRAW);
+        if (glGetError() != GL_NO_ERROR) return no_room(m, error);
+    }
+    for (uint32_t i = 0; i < 3; ++i) {
+        glBindBuffer(GL_ARRAY_BUFFER, m->buffers[i < 2 ? VIEW_VERTEX_BUFFER : VIEW_UV_BUFFER]);
+        glVertexAttribPointer(i, i < 2 ? 3 : 2, GL_FLOAT, GL_FALSE, i < 2 ? STRIDE * sizeof(float) : 0,
+                              VIEW_OFFSET(i == 1 ? 3 * sizeof(float) : 0));
+        glEnableVertexAttribArray(i);
+    }
+    glBindBuffer(GL_ELEMENT_ARRAY_BUFFER, m->buffers[VIEW_INDEX_BUFFER]);
+    m->buffer_bytes = buffer_bytes(vertices, indices / 3);
+    const osd_output uvs = {.data = map_buffer(m, VIEW_UV_BUFFER, sizes[VIEW_UV_BUFFER]), .length = 2};
+    if (uvs.data == NULL) return no_room(m, error);
+    CLI_TRY(unmap_buffer(osd_drawing_uvs(m->drawing, &uvs, error)));
+    uint32_t *triangles = map_buffer(m, VIEW_INDEX_BUFFER, sizes[VIEW_INDEX_BUFFER]);
+    return triangles != NULL ? unmap_buffer(osd_drawing_indices(m->drawing, triangles, indices, error))
+                             : no_room(m, error);
+}
+
+static osd_status make_evaluator(const view_document *d, view_model *m, osd_error *error) {
+    const osd_evaluator_desc xyz = {.struct_size = sizeof xyz, .vertex_width = 3};
+    const uint32_t device = m->settings.device;
+    osd_cuda_device_info gpu = {.struct_size = sizeof gpu};
+    osd_status shared =
+        m->settings.backend == CLI_CPU ? OSD_ERROR_UNAVAILABLE : osd_cuda_device_describe(device, &gpu, error);
+    if (shared == OSD_OK)
+        shared = osd_cuda_buffer_register_gl(d->context, device, m->buffers[VIEW_VERTEX_BUFFER], &m->shared, error);
+    if (shared != OSD_OK) {
+        snprintf(m->how, sizeof m->how, "CPU (%u threads), uploaded to OpenGL", osd_context_thread_count(d->context));
+        return m->settings.backend == CLI_CUDA ? shared : osd_evaluator_create(m->info.tables, &xyz, &m->cpu, error);
+    }
+    snprintf(m->how, sizeof m->how, "CUDA into OpenGL, on %s", gpu.name);
+    CLI_TRY(osd_cuda_buffer_create(d->context, device, 3 * sizeof(float) * d->cage.vertex_count, &m->cage, error));
+    return osd_cuda_evaluator_create(m->info.tables, &xyz, device, &m->cuda, error);
+}
+
+static osd_status build(const view_document *d, view_model *m, osd_error *error) {
+    const double start = view_now();
+    osd_forecast checked = {.struct_size = sizeof checked};
+    CLI_TRY(osd_tables_forecast(d->original, &m->settings.tables, &checked, error)); /* which knows the file's lines */
+    CLI_TRY(view_document_mesh(d, &m->mesh, error));
+    CLI_TRY(admit(d, m, error));
+    CLI_TRY(osd_drawing_create(d->context, m->mesh, &m->settings.tables, &m->drawing, error));
+    CLI_TRY(osd_drawing_describe(m->drawing, &m->info, error));
+    CLI_TRY(osd_tables_describe(m->info.tables, &m->tables, error));
+    CLI_TRY(make_buffers(m, error));
+    CLI_TRY(make_evaluator(d, m, error));
+    m->setup_ms = view_ms_since(start);
+    return view_model_refine(m, d->values, error);
+}
+
+osd_status view_model_create(const view_document *d, const view_settings *settings, view_model **out,
+                             osd_error *error) {
+    view_model *m = *out = VIEW_NEW(view_model, 0);
+    if (m == NULL) return view_no_memory(error);
+    *m = (view_model){
+        .settings = *settings, .info = {.struct_size = sizeof m->info}, .tables = {.struct_size = sizeof m->tables}};
+    const osd_status status = build(d, m, error);
+    if (status == OSD_OK) return OSD_OK;
+    view_model_destroy(m);
+    *out = NULL;
+    return status;
+}
+
+void view_model_destroy(view_model *m) {
+    if (m == NULL) return;
+    osd_cuda_buffer_destroy(m->shared);
+    osd_cuda_buffer_destroy(m->cage);
+    osd_cuda_evaluator_destroy(m->cuda);
+    osd_evaluator_destroy(m->cpu);
+    osd_drawing_destroy(m->drawing);
+    osd_mesh_destroy(m->mesh);
+    glDeleteBuffers(VIEW_BUFFERS, m->buffers);
+    glDeleteVertexArrays(1, &m->vertex_array);
+    free(m);
+}
+
+static osd_frame frame_of(const float *cage, float *vertices) {
+    return (osd_frame){.struct_size = sizeof(osd_frame),
+                       .cage = {.data = cage, .length = 3},
+                       .refined = {vertices, 3, STRIDE, 0, 0},
+                       .normals = {vertices, 3, STRIDE, 3, 0}};
+}
+
+static osd_status refine_on_gpu(view_model *m, const float *positions, osd_error *error) {
+    CLI_TRY(osd_cuda_buffer_write(m->cage, 0, positions, osd_cuda_buffer_size_bytes(m->cage), NULL, error));
+    CLI_TRY(osd_cuda_buffers_map(&m->shared, 1, NULL, error));
+    const osd_frame frame = frame_of(osd_cuda_buffer_data(m->cage), osd_cuda_buffer_data(m->shared));
+    osd_status status = osd_cuda_stream_wait(m->settings.device, NULL, error); /* the waits only tell the times apart */
+    const double start = view_now();
+    if (status == OSD_OK) status = osd_cuda_evaluator_run(m->cuda, &frame, NULL, error);
+    if (status == OSD_OK) status = osd_cuda_stream_wait(m->settings.device, NULL, error);
+    m->refine_ms = view_ms_since(start);
+    const osd_status unmapped = osd_cuda_buffers_unmap(&m->shared, 1, NULL, status == OSD_OK ? error : NULL);
+    return status != OSD_OK ? status : unmapped;
+}
+
+static osd_status refine_on_cpu(view_model *m, const float *positions, osd_error *error) {
+    const osd_frame frame =
+        frame_of(positions, map_buffer(m, VIEW_VERTEX_BUFFER, STRIDE * sizeof(float) * m->info.vertex_count));
+    if (frame.refined.data == NULL) return no_room(m, error);
+    const double start = view_now();
+    const osd_status status = osd_evaluator_run(m->cpu, &frame, error);
+    m->refine_ms = view_ms_since(start);
+    return unmap_buffer(status);
+}
+
+osd_status view_model_refine(view_model *m, const float *positions, osd_error *error) {
+    const double start = view_now();
+    const osd_status status = m->cuda != NULL ? refine_on_gpu(m, positions, error) : refine_on_cpu(m, positions, error);
+    m->map_ms = view_ms_since(start) - m->refine_ms;
+    return status;
+}

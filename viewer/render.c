@@ -1,0 +1,90 @@
+#include "render.h"
+
+#include <GL/glew.h>
+
+enum { SAMPLES = 4 };
+
+osd_status view_renderer_create(view_renderer *r, osd_error *error) {
+    glewExperimental = GL_TRUE;
+    const GLenum loaded = glewInit();
+    /* A GLEW that was built for GLX complains under EGL, after it has loaded the functions. */
+    if ((loaded != GLEW_OK && loaded != GLEW_ERROR_NO_GLX_DISPLAY) || !GLEW_VERSION_3_3)
+        return cli_fail(error, OSD_ERROR_UNAVAILABLE, "the viewer needs OpenGL 3.3");
+    while (glGetError() != GL_NO_ERROR) continue;
+    glGenFramebuffers(2, r->frames);
+    glGenRenderbuffers(3, r->targets);
+    glGenVertexArrays(1, &r->stroke_array);
+    glGenBuffers(1, &r->stroke_buffer);
+    return view_programs_create(r->programs, error);
+}
+
+static void resize(view_renderer *r, int32_t width, int32_t height) {
+    r->width = width;
+    r->height = height;
+    for (uint32_t i = 0; i < 3; ++i) {
+        glBindFramebuffer(GL_FRAMEBUFFER, r->frames[i / 2]);
+        glBindRenderbuffer(GL_RENDERBUFFER, r->targets[i]);
+        glRenderbufferStorageMultisample(GL_RENDERBUFFER, i < 2 ? SAMPLES : 0, i == 1 ? GL_DEPTH_COMPONENT24 : GL_RGBA8,
+                                         width, height);
+        glFramebufferRenderbuffer(GL_FRAMEBUFFER, i == 1 ? GL_DEPTH_ATTACHMENT : GL_COLOR_ATTACHMENT0, GL_RENDERBUFFER,
+                                  r->targets[i]);
+    }
+}
+
+static GLuint use(const view_app *app, view_program which) {
+    const GLuint program = app->renderer.programs[which];
+    const view_matrices matrices = view_camera_matrices(&app->camera);
+    glUseProgram(program);
+    glUniformMatrix4fv(glGetUniformLocation(program, "view"), 1, GL_FALSE, matrices.view);
+    glUniformMatrix4fv(glGetUniformLocation(program, "projection"), 1, GL_FALSE, matrices.projection);
+    glUniform2f(glGetUniformLocation(program, "size"), app->camera.width, app->camera.height);
+    glUniform1f(glGetUniformLocation(program, "scale"), app->scale);
+    return program;
+}
+
+static void draw_surface(const view_app *app) {
+    const view_model *m = app->model;
+    const GLuint program =
+        use(app, app->look == CLI_WIRE && m->tables.face_size != 0 ? VIEW_WIRED_SURFACE : VIEW_SURFACE);
+    glUniform1i(glGetUniformLocation(program, "quads"), m->tables.face_size == 4);
+    glBindVertexArray(m->vertex_array);
+    for (const osd_draw_range *range = m->info.ranges; range < m->info.ranges + m->info.range_count; ++range) {
+        const view_material *material =
+            &app->materials.items[range->material != OSD_NONE ? range->material : app->materials.count - 1];
+        cli_look look = app->look == CLI_TEXTURE && material->texture == 0 ? CLI_CHECKER : app->look;
+        if (look >= CLI_TEXTURE && m->info.has_uvs == 0) look = CLI_SHADED;
+        glUniform1i(glGetUniformLocation(program, "look"), (GLint)look);
+        glUniform3fv(glGetUniformLocation(program, "paint"), 1, material->colour);
+        glBindTexture(GL_TEXTURE_2D, material->texture);
+        glDrawElements(GL_TRIANGLES, (GLsizei)range->index_count, GL_UNSIGNED_INT,
+                       VIEW_OFFSET(range->first_index * sizeof(uint32_t)));
+    }
+}
+
+void view_render(view_app *app) {
+    view_renderer *r = &app->renderer;
+    const double start = view_now();
+    const int32_t width = (int32_t)app->camera.width, height = (int32_t)app->camera.height;
+    if (width != r->width || height != r->height) resize(r, width, height);
+    glBindFramebuffer(GL_FRAMEBUFFER, r->frames[0]);
+    glViewport(0, 0, width, height);
+    glClear(GL_COLOR_BUFFER_BIT | GL_DEPTH_BUFFER_BIT);
+    const GLuint backdrop = use(app, VIEW_BACKDROP);
+    glUniform3fv(glGetUniformLocation(backdrop, "low"), 1, app->bounds.low);
+    glUniform3fv(glGetUniformLocation(backdrop, "high"), 1, app->bounds.high);
+    glBindVertexArray(app->model->vertex_array);
+    glDrawArrays(GL_TRIANGLES, 0, 3);
+    glEnable(GL_DEPTH_TEST);
+    draw_surface(app);
+    /* At level 0 the cage is the wire. */
+    if (app->shows_cage || (app->look == CLI_WIRE && app->model->tables.face_size == 0)) {
+        use(app, VIEW_STROKES);
+        view_draw_cage(app);
+    }
+    glDisable(GL_DEPTH_TEST);
+    glBindFramebuffer(GL_DRAW_FRAMEBUFFER, r->frames[1]);
+    glBlitFramebuffer(0, 0, width, height, 0, 0, width, height, GL_COLOR_BUFFER_BIT, GL_NEAREST);
+    glBindFramebuffer(GL_READ_FRAMEBUFFER, r->frames[1]);
+    glFinish();
+    r->draw_ms = view_ms_since(start);
+}

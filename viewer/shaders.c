@@ -1,0 +1,197 @@
+#include "shaders.h"
+
+#include <GL/glew.h>
+
+#define GLSL(...) #__VA_ARGS__
+
+// clang-format off
+static const char backdrop_vertex[] = GLSL(
+    out vec2 at;
+    void main() {
+        at = vec2(gl_VertexID == 1 ? 3 : -1, gl_VertexID == 2 ? 3 : -1);
+        gl_Position = vec4(at, 0, 1);
+    });
+
+/* A lit wall, and a soft shadow on the floor under the cage's box. */
+static const char backdrop_fragment[] = GLSL(
+    uniform mat4 view, projection;
+    uniform vec3 low, high;
+    in vec2 at;
+    out vec4 colour;
+    void main() {
+        vec2 centred = at + projection[2].xy;
+        vec3 ray = transpose(mat3(view)) * vec3(centred.x / projection[0][0], centred.y / projection[1][1], -1);
+        vec3 eye = -transpose(mat3(view)) * view[3].xyz;
+        vec3 shade = mix(vec3(0.345, 0.365, 0.41), vec3(0.14, 0.15, 0.18), smoothstep(0.0, 1.6, length(centred * vec2(0.9, 1))));
+        if (ray.y < 0 && eye.y > low.y) {
+            vec2 spot = eye.xz + ray.xz * (low.y - eye.y) / ray.y;
+            float apart = length((2 * spot - low.xz - high.xz) / max(high.xz - low.xz, 0.1 * distance(low, high)));
+            shade *= 1 - 0.55 * (1 - smoothstep(0.3, 1.5, apart));
+        }
+        float dither = fract(52.98 * fract(dot(gl_FragCoord.xy, vec2(0.0671, 0.00584)))) - 0.5;
+        colour = vec4(shade + dither / 255, 1);
+    });
+
+static const char surface_vertex[] = GLSL(
+    uniform mat4 view, projection;
+    layout(location = 0) in vec3 position;
+    layout(location = 1) in vec3 normal;
+    layout(location = 2) in vec2 uv;
+    out Point { vec3 position, normal; vec2 uv; noperspective vec3 edges; } point;
+    void main() {
+        point.position = (view * vec4(position, 1)).xyz;
+        point.normal = normal;
+        point.uv = uv;
+        point.edges = vec3(1e6);
+        gl_Position = projection * vec4(point.position, 1);
+    });
+
+/* Gives each corner its distance in pixels from the opposite edge. A quad's two triangles hide their diagonal, and
+ * the lines fade where faces are too small to show them. */
+static const char wire_geometry[] = GLSL(
+    uniform vec2 size;
+    uniform bool quads;
+    layout(triangles) in;
+    layout(triangle_strip, max_vertices = 3) out;
+    in Point { vec3 position, normal; vec2 uv; noperspective vec3 edges; } corners[];
+    out Point { vec3 position, normal; vec2 uv; noperspective vec3 edges; } point;
+    void main() {
+        vec2 p[3];
+        for (int i = 0; i < 3; ++i) p[i] = gl_in[i].gl_Position.xy / gl_in[i].gl_Position.w * size / 2;
+        vec3 sides = vec3(distance(p[1], p[2]), distance(p[2], p[0]), distance(p[0], p[1])) + 1e-6;
+        vec3 heights = abs(determinant(mat2(p[1] - p[0], p[2] - p[0]))) / sides;
+        vec3 hidden = vec3(1 - smoothstep(1.0, 9.0, max(sides.x, max(sides.y, sides.z))));
+        if (quads) hidden[1 + gl_PrimitiveIDIn % 2] = 1e6;
+        for (int i = 0; i < 3; ++i) {
+            point.position = corners[i].position;
+            point.normal = corners[i].normal;
+            point.uv = corners[i].uv;
+            point.edges = hidden + heights * vec3(i == 0, i == 1, i == 2);
+            gl_Position = gl_in[i].gl_Position;
+            EmitVertex();
+        }
+    });
+
+/* The lights move with the camera. `look` is a cli_look. */
+static const char surface_fragment[] = GLSL(
+    uniform mat4 view;
+    uniform int look;
+    uniform vec3 paint;
+    uniform float scale;
+    uniform sampler2D image;
+    in Point { vec3 position, normal; vec2 uv; noperspective vec3 edges; } point;
+    out vec4 colour;
+    float stripes(float t) { return clamp((abs(fract(t) - 0.5) - 0.25) / max(fwidth(t), 1e-6) + 0.5, 0, 1); }
+    vec3 checker(vec2 uv) {
+        float odd = abs(stripes(12 * uv.x + 0.25) - stripes(12 * uv.y + 0.25));
+        return mix(vec3(0.85), vec3(0.05 + 0.75 * fract(uv.x), 0.08 + 0.4 * fract(uv.y), 0.55 - 0.45 * fract(uv.x)), odd);
+    }
+    vec3 lamp(vec3 towards, vec3 tint, vec3 albedo, vec3 n, vec3 eye) {
+        float lit = dot(n, towards), gloss = max(dot(n, normalize(towards + eye)), 0);
+        return tint * (albedo * max(0.9 * lit + 0.1, 0) + max(lit, 0) * (0.4 * pow(gloss, 140) + 0.06 * pow(gloss, 16)));
+    }
+    void main() {
+        vec3 outward = normalize(point.normal), eye = normalize(-point.position);
+        vec3 n = mat3(view) * (gl_FrontFacing ? outward : -outward), mirrored = reflect(-eye, n);
+        vec3 albedo = pow(max(paint, 0), vec3(2.2));
+        if (look == 4) albedo = texture(image, vec2(point.uv.x, 1 - point.uv.y)).rgb;
+        if (look == 5) albedo = checker(point.uv);
+        if (!gl_FrontFacing) albedo *= vec3(0.75, 0.55, 0.55);
+        vec3 light = albedo * mix(vec3(0.10, 0.085, 0.075), vec3(0.22, 0.245, 0.29), 0.5 + 0.5 * n.y);
+        light += lamp(vec3(-0.5, 0.62, 0.605), vec3(1.15, 1.08, 0.97), albedo, n, eye);
+        light += lamp(vec3(0.8, -0.1, 0.59), vec3(0.17, 0.2, 0.26), albedo, n, eye);
+        light += lamp(vec3(0.66, 0.45, -0.6), vec3(0.7, 0.76, 0.9), albedo, n, eye);
+        light += (0.02 + 0.3 * pow(1 - clamp(dot(n, eye), 0, 1), 4)) * smoothstep(-0.3, 0.8, mirrored.y);
+        vec3 shown = pow(1 - exp(-1.35 * light), vec3(1 / 2.2));
+        if (look == 2) shown = 0.5 + 0.5 * outward;
+        if (look == 3) shown = vec3(mix(0.07, 0.95, stripes(3.5 * asin(clamp(mirrored.y, -1, 1)))));
+        float wire = 1 - smoothstep(0.0, 1.1 * scale, min(point.edges.x, min(point.edges.y, point.edges.z)));
+        colour = vec4(mix(shown, 0.15 * shown, 0.8 * wire), 1);
+    });
+
+/* Strokes are drawn a little nearer than they are, so that those on the surface show. */
+static const char stroke_vertex[] = GLSL(
+    uniform mat4 view, projection;
+    uniform vec2 size;
+    uniform float scale, strength;
+    layout(location = 0) in vec3 from;
+    layout(location = 1) in vec4 to_and_radius;
+    layout(location = 2) in vec4 paint;
+    noperspective out vec2 at;
+    flat out vec2 shape;
+    flat out vec4 tint;
+    void main() {
+        vec4 a = projection * vec4(0.996 * (view * vec4(from, 1)).xyz, 1);
+        vec4 b = projection * vec4(0.996 * (view * vec4(to_and_radius.xyz, 1)).xyz, 1);
+        vec2 along = (b.xy / b.w - a.xy / a.w) * size / 2, corner = vec2(gl_VertexID / 2, gl_VertexID % 2) * 2 - 1;
+        shape = vec2(length(along), to_and_radius.w * scale);
+        along = shape.x > 1e-3 ? along / shape.x : vec2(1, 0);
+        vec2 margin = corner * (shape.y + 1);
+        at = margin + vec2(corner.x > 0 ? shape.x : 0, 0);
+        tint = vec4(paint.rgb, a.w > 0 && b.w > 0 ? paint.a * strength : 0);
+        gl_Position = corner.x > 0 ? b : a;
+        gl_Position.xy += (margin.x * along + margin.y * vec2(-along.y, along.x)) * 2 / size * gl_Position.w;
+    });
+
+static const char stroke_fragment[] = GLSL(
+    noperspective in vec2 at;
+    flat in vec2 shape;
+    flat in vec4 tint;
+    out vec4 colour;
+    void main() {
+        float apart = length(vec2(at.x - clamp(at.x, 0, shape.x), at.y));
+        colour = vec4(tint.rgb, tint.a * clamp(shape.y + 0.5 - apart, 0, 1));
+    });
+
+static const char widget_vertex[] = GLSL(
+    uniform vec2 size;
+    layout(location = 0) in vec4 position_and_uv;
+    layout(location = 1) in vec4 paint;
+    out vec2 uv;
+    out vec4 tint;
+    void main() {
+        uv = position_and_uv.zw;
+        tint = paint;
+        gl_Position = vec4((2 * position_and_uv.xy / size - 1) * vec2(1, -1), 0, 1);
+    });
+
+static const char widget_fragment[] = GLSL(
+    uniform sampler2D image;
+    in vec2 uv;
+    in vec4 tint;
+    out vec4 colour;
+    void main() { colour = tint * texture(image, uv); });
+// clang-format on
+
+static void attach(GLuint program, GLenum stage, const char *source, char *log, GLsizei room) {
+    const char *parts[] = {"#version 330 core\n", source};
+    const GLuint shader = glCreateShader(stage);
+    GLint compiled = 0;
+    glShaderSource(shader, 2, parts, NULL);
+    glCompileShader(shader);
+    glGetShaderiv(shader, GL_COMPILE_STATUS, &compiled);
+    if (!compiled) glGetShaderInfoLog(shader, room, NULL, log);
+    glAttachShader(program, shader);
+    glDeleteShader(shader);
+}
+
+osd_status view_programs_create(uint32_t programs[VIEW_PROGRAMS], osd_error *error) {
+    static const GLenum stages[] = {GL_VERTEX_SHADER, GL_FRAGMENT_SHADER, GL_GEOMETRY_SHADER};
+    static const char *const sources[VIEW_PROGRAMS][3] = {{backdrop_vertex, backdrop_fragment},
+                                                          {surface_vertex, surface_fragment},
+                                                          {surface_vertex, surface_fragment, wire_geometry},
+                                                          {stroke_vertex, stroke_fragment},
+                                                          {widget_vertex, widget_fragment}};
+    for (uint32_t i = 0; i < VIEW_PROGRAMS; ++i) {
+        char log[400] = "";
+        GLint linked = 0;
+        programs[i] = glCreateProgram();
+        for (uint32_t k = 0; k < 3 && sources[i][k] != NULL; ++k)
+            attach(programs[i], stages[k], sources[i][k], log, sizeof log);
+        glLinkProgram(programs[i]);
+        glGetProgramiv(programs[i], GL_LINK_STATUS, &linked);
+        if (!linked && log[0] == '\0') glGetProgramInfoLog(programs[i], sizeof log, NULL, log);
+        if (!linked) return cli_fail(error, OSD_ERROR_DEVICE, "OpenGL refuses a shader: %s", log);
+    }
+    return OSD_OK;
+}
