@@ -110,7 +110,8 @@ template <osd_kernel Smooth> struct edges_and_vertices {
 };
 
 template <typename Work, uint32_t VertexWidth, uint32_t VaryingWidth>
-__global__ __launch_bounds__(level_threads, level_blocks) void level_rows(const __grid_constant__ row_job job) {
+__global__ __launch_bounds__(level_threads,
+                             resident_threads / level_threads) void level_rows(const __grid_constant__ row_job job) {
     await_earlier_work();
     Work::template run<VertexWidth, VaryingWidth>(job);
 }

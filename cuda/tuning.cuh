@@ -4,8 +4,16 @@
 
 #include <stdint.h>
 
+// What one processor can hold, in the architecture being compiled.
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ < 800
+constexpr uint32_t resident_threads = 1024;
+#elif defined(__CUDA_ARCH__) && __CUDA_ARCH__ != 800 && __CUDA_ARCH__ != 900 && __CUDA_ARCH__ != 1000
+constexpr uint32_t resident_threads = 1536;
+#else
+constexpr uint32_t resident_threads = 2048;
+#endif
+
 constexpr uint32_t level_threads = 256; // 128 is the same, and 512 is 3% slower
-constexpr uint32_t level_blocks = 8;    // on a processor; 6 is 2% slower
 constexpr uint32_t plain_threads = 256;
 constexpr uint32_t stencil_threads = 128;    // 64 is the same
 constexpr uint32_t stencil_batch = 8;        // terms loaded together; 16 is the same

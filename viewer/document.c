@@ -15,8 +15,10 @@ char *view_read_file(const char *path, size_t most, size_t *size) {
     const int file = open(path, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
     char *bytes = file >= 0 ? VIEW_NEW(char, facts.st_size) : NULL;
     ssize_t got = 1;
-    for (*size = 0; bytes != NULL && got > 0 && *size<(size_t)facts.st_size; *size += got> 0 ? (size_t)got : 0)
+    for (*size = 0; bytes != NULL && got > 0 && *size != (size_t)facts.st_size;) {
         got = read(file, bytes + *size, (size_t)facts.st_size - *size);
+        if (got > 0) *size += (size_t)got;
+    }
     if (file >= 0) close(file);
     if (got >= 0) return bytes;
     free(bytes);

@@ -10,7 +10,7 @@
 #define SLACK 3.0f /* that a click may move */
 #define DOUBLE_CLICK_SECONDS 0.4
 
-const view_binding view_bindings[] = {{"drag, middle drag", "orbit"},
+const view_binding view_bindings[] = {{"drag", "orbit (also middle)"},
                                       {"right drag", "pan (also Shift middle)"},
                                       {"wheel", "zoom"},
                                       {"F", "frame all"},

@@ -3,9 +3,8 @@
 #include <GL/glew.h>
 #include <inttypes.h>
 
-enum {
-    STRIDE = 6
-}; /* a position and its normal; UVs have their own buffer, so that a frame writes whole cache lines */
+/* A position and its normal. UVs have their own buffer, so that a frame writes whole cache lines. */
+enum { STRIDE = 6 };
 
 static uint64_t buffer_bytes(uint64_t vertices, uint64_t triangles) {
     return (STRIDE + 2) * sizeof(float) * vertices + 12 * triangles;

@@ -26,7 +26,7 @@ static const char backdrop_fragment[] = GLSL(
         if (ray.y < 0 && eye.y > low.y) {
             vec2 spot = eye.xz + ray.xz * (low.y - eye.y) / ray.y;
             float apart = length((2 * spot - low.xz - high.xz) / max(high.xz - low.xz, 0.1 * distance(low, high)));
-            shade *= 1 - 0.55 * (1 - smoothstep(0.3, 1.5, apart));
+            shade *= 1 - 0.6 * (1 - smoothstep(0.4, 1.6, apart));
         }
         float dither = fract(52.98 * fract(dot(gl_FragCoord.xy, vec2(0.0671, 0.00584)))) - 0.5;
         colour = vec4(shade + dither / 255, 1);
@@ -72,7 +72,7 @@ static const char wire_geometry[] = GLSL(
         }
     });
 
-/* The lights move with the camera. `look` is a cli_look. */
+/* Three lamps, the sky and a tall window, which move with the camera. `look` is a cli_look. */
 static const char surface_fragment[] = GLSL(
     uniform mat4 view;
     uniform int look;
@@ -84,7 +84,7 @@ static const char surface_fragment[] = GLSL(
     float stripes(float t) { return clamp((abs(fract(t) - 0.5) - 0.25) / max(fwidth(t), 1e-6) + 0.5, 0, 1); }
     vec3 checker(vec2 uv) {
         float odd = abs(stripes(12 * uv.x + 0.25) - stripes(12 * uv.y + 0.25));
-        return mix(vec3(0.85), vec3(0.05 + 0.75 * fract(uv.x), 0.08 + 0.4 * fract(uv.y), 0.55 - 0.45 * fract(uv.x)), odd);
+        return mix(vec3(0.7), vec3(0.01 + 0.4 * fract(uv.x) * fract(uv.x), 0.03 + 0.12 * fract(uv.y), 0.25 - 0.23 * fract(uv.x)), odd);
     }
     vec3 lamp(vec3 towards, vec3 tint, vec3 albedo, vec3 n, vec3 eye) {
         float lit = dot(n, towards), gloss = max(dot(n, normalize(towards + eye)), 0);
@@ -102,6 +102,7 @@ static const char surface_fragment[] = GLSL(
         light += lamp(vec3(0.8, -0.1, 0.59), vec3(0.17, 0.2, 0.26), albedo, n, eye);
         light += lamp(vec3(0.66, 0.45, -0.6), vec3(0.7, 0.76, 0.9), albedo, n, eye);
         light += (0.02 + 0.3 * pow(1 - clamp(dot(n, eye), 0, 1), 4)) * smoothstep(-0.3, 0.8, mirrored.y);
+        light += 0.16 * smoothstep(0.9, 0.97, dot(normalize(mirrored.xz + 1e-6), vec2(-0.77, 0.64))) * smoothstep(-0.9, 0.1, mirrored.y);
         vec3 shown = pow(1 - exp(-1.35 * light), vec3(1 / 2.2));
         if (look == 2) shown = 0.5 + 0.5 * outward;
         if (look == 3) shown = vec3(mix(0.07, 0.95, stripes(3.5 * asin(clamp(mirrored.y, -1, 1)))));

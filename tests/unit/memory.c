@@ -45,11 +45,9 @@ END_TEST
 
 /* Variants 0 and 1 are drawings by each method, 2 is a sampler, and 3 and 4 are the reference's UVs and normals. */
 static osd_status build_shading(osd_context *context, int variant) {
-    static osd_mesh *mesh;
-    if (mesh == NULL)
-        mesh = test_parse(
-            "v 0 0 0\nv 1 0 0\nv 1 1 0\nv 0 1 1\nv 2 0 0\nv 9 9 9\nvt 0 0\nvt 1 1\nusemtl a\nf 1/1 2/1 3/1 4/1\n"
-            "f 3/2 2/1 5/2\nt crease 2/1/0 1 2 1.5\nt facevaryinginterpolateboundary 1/0/0 2\n");
+    osd_mesh *mesh =
+        test_parse("v 0 0 0\nv 1 0 0\nv 1 1 0\nv 0 1 1\nv 2 0 0\nv 9 9 9\nvt 0 0\nvt 1 1\nusemtl a\nf 1/1 2/1 3/1 4/1\n"
+                   "f 3/2 2/1 5/2\nt crease 2/1/0 1 2 1.5\nt facevaryinginterpolateboundary 1/0/0 2\n");
     const osd_mesh_desc cage = test_describe(mesh);
     osd_tables_desc desc = {.struct_size = sizeof desc, .level_count = 3, .method = (osd_method)(1 + variant % 2)};
     osd_frame frame = {.struct_size = sizeof frame, .cage = {.data = cage.positions, .length = variant == 3 ? 2 : 3}};
@@ -69,6 +67,7 @@ static osd_status build_shading(osd_context *context, int variant) {
     osd_sampler_destroy(sampler);
     osd_surface_destroy(surface);
     osd_drawing_destroy(drawing);
+    osd_mesh_destroy(mesh);
     return status;
 }
 

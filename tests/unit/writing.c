@@ -114,10 +114,28 @@ START_TEST(a_failure_leaves_the_earlier_file) {
 }
 END_TEST
 
+START_TEST(amending_touches_only_what_changed) {
+    static const char before[] = "# note\r\nv 0.0 0 0 1 0 0\r\nv\t1.50 0 0\r\nv 0 1 0\r\nf 1 2 3\r\n"
+                                 "t crease 2/1/0 1 0 4\r\nt crease 2/1/0 1 2 4\r\nl 1 2";
+    static const char after[] = "# note\r\nv 0.0 0 0 1 0 0\r\nv\t1.50 0.25 0\r\nv 0 1 0\r\nf 1 2 3\r\n"
+                                "t crease 2/1/0 1 2 4\r\nl 1 2\r\nt crease 2/1/0 0 1 2.5\r\n";
+    osd_mesh_desc changes = one_triangle((const float[]){0, 0, 0, 1.5f, 0.25f, 0, 0, 1, 0}, 3);
+    changes.creases = &(const osd_crease){0, 1, 2.5f};
+    changes.crease_count = 1;
+    ASSERT_OK(osd_file_amend_obj(test_context, path, before, strlen(before), &changes, &test_error));
+    changes.vertex_count = 2;
+    ASSERT_FAILS(osd_file_amend_obj(test_context, path, before, strlen(before), &changes, &test_error), OSD_ERROR_INPUT,
+                 "the text has 3 vertices");
+    size_t size = 0;
+    ck_assert_str_eq(read_file(1000, &size), after);
+}
+END_TEST
+
 void test_add_all(TCase *tests) {
     tcase_add_checked_fixture(tests, make_folder, remove_folder);
     tcase_add_test(tests, every_kind_of_float_reads_back_exactly);
     tcase_add_test(tests, ply_is_little_endian_binary);
     tcase_add_test(tests, a_large_mesh_keeps_its_faces_in_order);
+    tcase_add_test(tests, amending_touches_only_what_changed);
     tcase_add_test(tests, a_failure_leaves_the_earlier_file);
 }

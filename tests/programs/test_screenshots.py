@@ -1,0 +1,82 @@
+"""The viewer without a display."""
+
+import itertools
+import json
+import os
+
+import numpy as np
+import pytest
+from PIL import Image
+
+NO_DISPLAY = {name: value for name, value in os.environ.items() if "DISPLAY" not in name}
+
+
+@pytest.fixture
+def picture(osier, tmp_path):
+    def take(*arguments):
+        result = osier(*arguments, "--screenshot", "out.png", "--size", "320x240", program="osier-view", env=NO_DISPLAY)
+        take.said = result.stderr
+        return np.asarray(Image.open(tmp_path / "out.png")).astype(int)
+
+    return take
+
+
+def test_every_look_is_its_own(picture, meshes):
+    looks = [picture(meshes / "mug.obj", "--look", look) for look in ("shaded", "wire", "normals", "zebra", "checker")]
+    assert looks[0].shape == (240, 320, 3)
+    for a, b in itertools.combinations(looks, 2):
+        assert (np.abs(a - b).max(axis=2) > 20).sum() > 1000
+
+
+def test_normals_and_a_texture_have_the_right_colours(picture, tmp_path):
+    (tmp_path / "square.obj").write_text(
+        "mtllib square.mtl\nusemtl paint\nv 0 0 0\nv 1 0 0\nv 1 1 0\nv 0 1 0\nvt 0 0\nvt 1 0\nvt 1 1\nvt 0 1\n"
+        "f 1/1 2/2 3/3 4/4\n"
+    )
+    (tmp_path / "square.mtl").write_text("newmtl paint\r\nmap_Kd red over blue.png\r\n")
+    image = Image.new("RGB", (8, 8), "blue")
+    image.paste("red", (0, 0, 8, 4))
+    image.save(tmp_path / "red over blue.png")
+    assert picture("square.obj", "--look", "normals")[120, 160] == pytest.approx([128, 128, 255], abs=1)
+    textured = picture("square.obj", "--look", "texture")
+    assert (textured[95, 160].argmax(), textured[145, 160].argmax()) == (0, 2)
+
+
+@pytest.mark.parametrize("backend", ["cuda"], indirect=True)
+@pytest.mark.parametrize("method", ["levels", "leap"])
+def test_the_interop_picture_is_the_cpu_picture(picture, meshes, backend, method):
+    options = (meshes / "mug.obj", "--level", 4, "--method", method)
+    on_gpu = picture(*options, "--backend", backend)
+    assert "CUDA into OpenGL" in picture.said
+    on_cpu = picture(*options, "--backend", "cpu")
+    assert "CPU" in picture.said
+    assert (np.abs(on_gpu - on_cpu).max(axis=2) > 2).sum() <= 10
+
+
+def test_the_benchmark_divides_a_frame(osier, meshes):
+    options = ("--benchmark", 2, "--size", "160x120")
+    times = json.loads(osier(meshes / "creases.obj", *options, program="osier-view", env=NO_DISPLAY).stdout)
+    assert times["faces"] == 6 * 16
+    assert 0 < times["map_ms"] + times["refine_ms"] + times["draw_ms"] <= 1.01 * times["frame_ms"]
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        (["bad.obj"], "bad.obj:2:"),
+        (["a1.obj", "--level", 15], "level 15"),
+        (["a1.obj", "--frames", "1-2"], "a2.obj: its faces differ"),
+    ],
+)
+def test_a_failure_leaves_the_earlier_picture(osier, meshes, tmp_path, arguments, message):
+    (tmp_path / "bad.obj").write_text("v 0 0 0\nf 1 2 3\n")
+    (tmp_path / "a1.obj").write_text((meshes / "creases.obj").read_text())
+    (tmp_path / "a2.obj").write_text((meshes / "sheet.obj").read_text())
+    (tmp_path / "out.png").write_text("earlier")
+    result = osier(*arguments, "--screenshot", "out.png", program="osier-view", status=1, env=NO_DISPLAY)
+    assert message in result.stderr
+    assert (tmp_path / "out.png").read_text() == "earlier"
+
+
+def test_a_window_without_a_display_is_a_clear_error(osier):
+    assert "--screenshot needs none" in osier(program="osier-view", status=1, env=NO_DISPLAY).stderr
