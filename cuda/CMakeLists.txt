@@ -1,7 +1,8 @@
 if(OSIER_HAS_CUDA)
     add_library(osier_cuda OBJECT
         buffer.c device.c evaluator.c indices.c launchers.c sampler.c
-        gradient_kernels.cu leap_kernel.cu level_kernels.cu list_kernels.cu normal_kernel.cu sample_kernels.cu)
+        gradient_kernels.cu leap_kernel.cu level_kernels.cu list_kernels.cu normal_kernel.cu sample_kernels.cu
+        shallow_kernel.cu stable_kernel.cu)
     target_link_libraries(osier_cuda PRIVATE CUDA::cudart_static)
 else()
     add_library(osier_cuda OBJECT absent.c)

@@ -3,15 +3,23 @@
 #include "kernels.h"
 #include "tables/transpose.h"
 
+typedef struct step_aids { /* what only the GPU needs for a step */
+    const osd_ring_head *heads;
+    const osd_tile *parts;
+    uint32_t part_count;
+} step_aids;
+
 struct osd_cuda_evaluator {
     osd_pool pool;
     uint32_t device;
+    uint32_t shared_bytes;
     bool can_overlap;
     char *memory; /* the tables, then the scratch */
     float *scratch;
     const float *edit_values;
     osd_plan plan; /* these two have the device's pointers */
     osd_back_plan back;
+    step_aids aids[OSD_MOST_STEPS];
 };
 
 static void upload_level(osd_upload *upload, osd_level_tables *t) {
@@ -57,7 +65,12 @@ static void upload_step(osd_upload *upload, osd_step *step) {
 }
 
 static void upload_plan(osd_upload *upload, osd_cuda_evaluator *evaluator) {
-    for (uint32_t i = 0; i < evaluator->plan.step_count; ++i) upload_step(upload, &evaluator->plan.steps[i]);
+    for (uint32_t i = 0; i < evaluator->plan.step_count; ++i) {
+        upload_step(upload, &evaluator->plan.steps[i]);
+        step_aids *aids = &evaluator->aids[i];
+        if (aids->heads != NULL) OSD_UPLOAD(upload, aids->heads, evaluator->plan.steps[i].level.smooth_vertex_rows);
+        OSD_UPLOAD(upload, aids->parts, aids->part_count);
+    }
     for (osd_back_step *step = evaluator->back.steps; step < evaluator->back.steps + evaluator->back.step_count;
          ++step) {
         OSD_UPLOAD(upload, step->sums.starts, step->sums.row_count + 1);
@@ -70,6 +83,11 @@ static void upload_plan(osd_upload *upload, osd_cuda_evaluator *evaluator) {
 
 static osd_status move_to_device(osd_cuda_evaluator *evaluator, osd_error *error) {
     OSD_TRY(osd_cuda_check(osd_kernels_can_overlap(&evaluator->can_overlap), "load the kernels", error));
+    int shared_bytes = 0;
+    OSD_TRY(osd_cuda_check(
+        cudaDeviceGetAttribute(&shared_bytes, cudaDevAttrMaxSharedMemoryPerBlockOptin, (int)evaluator->device),
+        "ask the device", error));
+    evaluator->shared_bytes = (uint32_t)shared_bytes;
     osd_upload upload = {0};
     upload_plan(&upload, evaluator);
     OSD_TRY(osd_upload_allocate(&upload, (size_t)osd_plan_scratch_floats(&evaluator->plan) * sizeof(float), error));
@@ -77,6 +95,20 @@ static osd_status move_to_device(osd_cuda_evaluator *evaluator, osd_error *error
     upload_plan(&upload, evaluator);
     evaluator->scratch = (void *)(upload.memory + upload.size);
     return osd_upload_finish(&upload, error);
+}
+
+static bool make_aids(const osd_step *step, osd_pool *pool, step_aids *out) {
+    if (step->kind == OSD_STEP_LEAP && step->leap.stable.maps != NULL && step->leap.leap.depth > OSD_SHALLOW_DEPTH) {
+        osd_leap parts = step->leap.leap;
+        if (!osd_tiles_sweep(&parts, osd_part_faces(&parts), pool)) return false;
+        *out = (step_aids){.parts = parts.tiles, .part_count = parts.tile_count};
+    }
+    if (step->kind != OSD_STEP_LEVEL || step->level.scheme != OSD_SCHEME_CATMARK) return true;
+    osd_ring_head *heads = OSD_NEW(pool, osd_ring_head, step->level.smooth_vertex_rows);
+    for (uint32_t row = 0; heads != NULL && row < step->level.smooth_vertex_rows; ++row)
+        heads[row] = osd_ring_head_of(&step->level.V_ITa[row]);
+    out->heads = heads;
+    return heads != NULL;
 }
 
 static osd_status set_up(osd_cuda_evaluator *evaluator, const osd_tables *tables, const osd_evaluator_desc *desc,
@@ -87,6 +119,8 @@ static osd_status set_up(osd_cuda_evaluator *evaluator, const osd_tables *tables
     osd_status status = osd_plan_make(tables, desc, &lists, &evaluator->plan, error);
     if (status == OSD_OK && !osd_back_plan_make(&evaluator->plan, &lists, &evaluator->back))
         status = OSD_NO_MEMORY(error);
+    for (uint32_t i = 0; status == OSD_OK && i < evaluator->plan.step_count; ++i)
+        if (!make_aids(&evaluator->plan.steps[i], &lists, &evaluator->aids[i])) status = OSD_NO_MEMORY(error);
     if (status == OSD_OK) status = move_to_device(evaluator, error);
     osd_pool_free(lists);
     return osd_visit_end(visit, status);
@@ -115,8 +149,7 @@ void osd_cuda_evaluator_destroy(osd_cuda_evaluator *evaluator) {
     osd_pool_free(evaluator->pool);
 }
 
-/* A frame's first kernel waits for the caller's work in the ordinary way. Each later one may overlap its predecessor.
- */
+/* A frame's first kernel waits for the caller's work in the ordinary way. Later ones may overlap the one before. */
 typedef struct frame_queue {
     osd_queue queue;
     bool can_overlap;
@@ -128,7 +161,8 @@ static osd_queue next_in(frame_queue *frame) {
     return queue;
 }
 
-static cudaError_t enqueue_level(const osd_level_tables *level, const osd_transfer *data, frame_queue *frame) {
+static cudaError_t enqueue_level(const osd_level_tables *level, const osd_ring_head *heads, const osd_transfer *data,
+                                 frame_queue *frame) {
     osd_pass passes[OSD_LEVEL_PASSES];
     osd_level_passes(level, passes);
     const bool fused = level->scheme != OSD_SCHEME_BILINEAR;
@@ -136,13 +170,23 @@ static cudaError_t enqueue_level(const osd_level_tables *level, const osd_transf
     for (const osd_pass *pass = passes; result == cudaSuccess && pass < passes + (fused ? 1 : OSD_LEVEL_PASSES); ++pass)
         if (pass->begin != pass->end)
             result = osd_enqueue_rows(pass->kernel, level, pass->begin, pass->end, data, next_in(frame));
-    return result == cudaSuccess && fused ? osd_enqueue_edges_and_vertices(level, data, next_in(frame)) : result;
+    return result == cudaSuccess && fused ? osd_enqueue_edges_and_vertices(level, heads, data, next_in(frame)) : result;
 }
 
-static cudaError_t enqueue_step(const osd_step *step, const osd_bound_frame *bound, frame_queue *frame) {
+static cudaError_t enqueue_leap(osd_leap_step step, const step_aids *aids, osd_data kind, const osd_transfer *data,
+                                osd_queue queue) {
+    if (step.leap.depth <= OSD_SHALLOW_DEPTH) return osd_enqueue_shallow_leap(&step, kind, data, queue);
+    if (aids->parts == NULL) return osd_enqueue_leap(&step, kind, data, queue);
+    step.leap.tiles = aids->parts;
+    step.leap.tile_count = aids->part_count;
+    return osd_enqueue_stable_leap(&step, kind, data, queue);
+}
+
+static cudaError_t enqueue_step(const osd_step *step, const step_aids *aids, const osd_bound_frame *bound,
+                                frame_queue *frame) {
     const osd_transfer data[OSD_DATA_KINDS] = {osd_step_transfer(step, bound, OSD_VERTEX_DATA),
                                                osd_step_transfer(step, bound, OSD_VARYING_DATA)};
-    if (step->kind == OSD_STEP_LEVEL) return enqueue_level(&step->level, data, frame);
+    if (step->kind == OSD_STEP_LEVEL) return enqueue_level(&step->level, aids->heads, data, frame);
     cudaError_t result = cudaSuccess;
     for (osd_data kind = OSD_VERTEX_DATA; result == cudaSuccess && kind < OSD_DATA_KINDS; ++kind) {
         if (data[kind].length == 0) continue;
@@ -156,7 +200,7 @@ static cudaError_t enqueue_step(const osd_step *step, const osd_bound_frame *bou
         else if (step->kind == OSD_STEP_STENCIL)
             result = osd_enqueue_stencils(&step->stencils[kind], &data[kind], next_in(frame));
         else if (step->kind == OSD_STEP_LEAP)
-            result = osd_enqueue_leap(&step->leap, kind, &data[kind], next_in(frame));
+            result = enqueue_leap(step->leap, aids, kind, &data[kind], next_in(frame));
         else if (kind == OSD_VERTEX_DATA && bound->edit_values != NULL)
             result = osd_enqueue_edits(step->level.edits, 0, step->level.edit_rows, bound->edit_values, data,
                                        next_in(frame));
@@ -172,10 +216,10 @@ osd_status osd_cuda_evaluator_run(osd_cuda_evaluator *evaluator, const osd_frame
     if (bound.ends[OSD_VERTEX_DATA].length + bound.ends[OSD_VARYING_DATA].length == 0) return OSD_OK;
     osd_visit visit;
     OSD_TRY(osd_visit_begin(evaluator->device, &visit, error));
-    frame_queue queue = {{.stream = stream}, evaluator->can_overlap};
+    frame_queue queue = {{.stream = stream, .shared_bytes = evaluator->shared_bytes}, evaluator->can_overlap};
     cudaError_t result = cudaSuccess;
     for (uint32_t i = 0; result == cudaSuccess && i < evaluator->plan.step_count; ++i)
-        result = enqueue_step(&evaluator->plan.steps[i], &bound, &queue);
+        result = enqueue_step(&evaluator->plan.steps[i], &evaluator->aids[i], &bound, &queue);
     return osd_visit_end(visit, osd_cuda_check(result, "launch a kernel", error));
 }
 
@@ -197,7 +241,7 @@ osd_status osd_cuda_evaluator_transpose(osd_cuda_evaluator *evaluator, const osd
     if (bound.ends.length == 0) return OSD_OK;
     osd_visit visit;
     OSD_TRY(osd_visit_begin(evaluator->device, &visit, error));
-    frame_queue queue = {{.stream = stream}, evaluator->can_overlap};
+    frame_queue queue = {{.stream = stream, .shared_bytes = evaluator->shared_bytes}, evaluator->can_overlap};
     cudaError_t result = cudaSuccess;
     for (uint32_t i = 0; result == cudaSuccess && i < evaluator->back.step_count; ++i)
         result = enqueue_back_step(evaluator, &evaluator->back.steps[i], &bound, &queue);

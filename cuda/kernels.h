@@ -17,8 +17,27 @@ extern "C" {
 
 typedef struct osd_queue {
     cudaStream_t stream;
-    bool overlap; /* the kernel may start before the previous one ends, and waits for it inside */
+    uint32_t shared_bytes; /* that a block may have; the leap's kernels need to know */
+    bool overlap;          /* the kernel may start before the previous one ends, and waits for it inside */
 } osd_queue;
+
+/* All that a smooth Catmull-Clark vertex of valence 4 needs of its row. Any other has the offset OSD_NONE. */
+typedef struct osd_ring_head {
+    uint32_t offset, parent;
+} osd_ring_head;
+
+OSD_RULE osd_ring_head osd_ring_head_of(const osd_vertex_row *row) {
+    const osd_ring_head head = {row->valence == 4 ? row->offset : OSD_NONE, row->parent};
+    return head;
+}
+
+/* The stable kernel takes tiles in parts of this many faces, whose points fit in shared memory. */
+OSD_RULE uint32_t osd_part_faces(const osd_leap *leap) {
+    const uint32_t most_points = 2592; /* half that is 25% slower, and twice that 5% */
+    uint32_t faces = OSD_TILE_FACES;
+    while (faces * leap->matrix_rows > most_points) faces /= 2;
+    return faces;
+}
 
 /* Whether the code that the current device runs can do that waiting. */
 cudaError_t osd_kernels_can_overlap(bool *out);
@@ -26,13 +45,17 @@ cudaError_t osd_kernels_can_overlap(bool *out);
 cudaError_t osd_enqueue_rows(osd_kernel kernel, const osd_level_tables *tables, uint32_t begin, uint32_t end,
                              const osd_transfer data[OSD_DATA_KINDS], osd_queue queue);
 /* The passes of a Catmull-Clark or Loop level that follow its faces, in one launch. */
-cudaError_t osd_enqueue_edges_and_vertices(const osd_level_tables *tables, const osd_transfer data[OSD_DATA_KINDS],
-                                           osd_queue queue);
+cudaError_t osd_enqueue_edges_and_vertices(const osd_level_tables *tables, const osd_ring_head *heads,
+                                           const osd_transfer data[OSD_DATA_KINDS], osd_queue queue);
 cudaError_t osd_enqueue_edits(const osd_edit_row *rows, uint32_t begin, uint32_t end, const float *values,
                               const osd_transfer *data, osd_queue queue);
 cudaError_t osd_enqueue_gather(const osd_gather *gather, const osd_transfer *data, osd_queue queue);
 cudaError_t osd_enqueue_stencils(const osd_stencils *stencils, const osd_transfer *data, osd_queue queue);
-cudaError_t osd_enqueue_leap(const osd_leap_step *step, osd_data kind, const osd_transfer *data, osd_queue queue);
+typedef cudaError_t osd_leap_launcher(const osd_leap_step *step, osd_data kind, const osd_transfer *data,
+                                      osd_queue queue);
+/* The first takes a shallow leap in either order; the others a deep one, each in its own. The last
+ * takes tiles in parts. */
+osd_leap_launcher osd_enqueue_shallow_leap, osd_enqueue_leap, osd_enqueue_stable_leap;
 cudaError_t osd_enqueue_limit(const osd_gather *gather, const osd_transfer *data, const osd_tangent_sinks *tangents,
                               osd_queue queue);
 cudaError_t osd_enqueue_leap_with_tangents(const osd_leap_step *step, const osd_transfer *data,

@@ -7,6 +7,12 @@
 
 #include <cuda_runtime.h>
 
+constexpr uint32_t warp_size = 32, whole_warp = 0xFFFFFFFF;
+
+static __device__ __forceinline__ void prefetch_near(const void *address) {
+    asm volatile("prefetch.global.L1 [%0];" ::"l"(address));
+}
+
 // From Hopper on, a kernel can start while its predecessor drains, which hides most of a launch. Before this call it
 // may read only its tables; after it, all earlier work on the stream is done. It also lets the successor start.
 static __device__ __forceinline__ void await_earlier_work() {
@@ -16,15 +22,26 @@ static __device__ __forceinline__ void await_earlier_work() {
 #endif
 }
 
+struct block_shape {
+    block_shape(uint32_t threads, uint32_t shared_bytes = 0) : threads(threads), shared_bytes(shared_bytes) {}
+    uint32_t threads, shared_bytes;
+};
+
 template <typename... Parameters, typename... Arguments>
-static cudaError_t enqueue(void (*kernel)(Parameters...), dim3 grid, uint32_t threads, osd_queue queue,
+static cudaError_t enqueue(void (*kernel)(Parameters...), dim3 grid, block_shape block, osd_queue queue,
                            const Arguments &...arguments) {
+    if (block.shared_bytes != 0) { // always the device's most, so that threads which launch at once agree
+        const cudaError_t result = cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize,
+                                                        static_cast<int>(queue.shared_bytes));
+        if (result != cudaSuccess) return result;
+    }
     cudaLaunchAttribute overlap{};
     overlap.id = cudaLaunchAttributeProgrammaticStreamSerialization;
     overlap.val.programmaticStreamSerializationAllowed = 1;
     cudaLaunchConfig_t config{};
     config.gridDim = grid;
-    config.blockDim = dim3(threads);
+    config.blockDim = dim3(block.threads);
+    config.dynamicSmemBytes = block.shared_bytes;
     config.stream = queue.stream;
     config.attrs = &overlap;
     config.numAttrs = queue.overlap ? 1 : 0;

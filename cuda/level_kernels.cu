@@ -1,13 +1,16 @@
-// The level kernels. A block takes `level_threads` rows, and consecutive threads take consecutive floats of them, so
-// that stores coalesce and the threads of one row share its loads.
+// The level kernels. A block takes `level_threads` rows.
 #include "launch.cuh"
 
 namespace {
 
 constexpr uint32_t any_width = UINT32_MAX;
 
+struct level_view : osd_level_tables {
+    const osd_ring_head *heads; // NULL in the public launchers
+};
+
 struct row_job {
-    osd_level_tables tables;
+    level_view tables;
     osd_transfer vertex, varying;
     uint32_t begin, end;
     uint32_t vertex_share; // of the blocks that edges and smooth vertices have together, in units of 2^-32
@@ -18,59 +21,140 @@ template <typename Words> __device__ __forceinline__ Words read_once(const void 
     return __ldcs(static_cast<const Words *>(row));
 }
 
-// The rows that fill the deep levels are loaded in whole vectors, and handed to their rules.
-template <osd_kernel Kernel>
-__device__ __forceinline__ float point(const osd_level_tables &t, const osd_transfer &data, uint32_t row,
-                                       uint32_t component) {
-    const osd_column parent{data.from + component, data.from_stride}, child{data.to + component, data.to_stride};
-    if constexpr (Kernel == OSD_KERNEL_QUAD_FACE) {
-        const auto v = read_once<uint4>(t.F_IT + 4 * size_t{row});
-        return osd_quad_point(v.x, v.y, v.z, v.w, parent);
-    } else if constexpr (Kernel == OSD_KERNEL_EDGE) {
-        const auto v = read_once<uint4>(t.E_IT + row);
-        return osd_edge_point({{v.x, v.y}, {v.z, v.w}}, osd_edge_row_weights(&t, row), parent,
-                              t.scheme == OSD_SCHEME_LOOP ? parent : child);
-    } else if constexpr (Kernel == OSD_KERNEL_CATMARK_VERTEX) {
-        const uint32_t *ring = t.V_IT + read_once<uint32_t>(&t.V_ITa[row].offset);
-        const auto valence = read_once<uint32_t>(&t.V_ITa[row].valence);
-        const float origin = osd_at(parent, read_once<uint32_t>(&t.V_ITa[row].parent));
-        if (valence != 4) return origin + osd_catmark_shift(ring, valence, origin, parent, child);
-        uint32_t loaded[8];
+template <osd_kernel Kernel> __device__ __forceinline__ osd_ring_head head_of(const level_view &t, uint32_t row) {
+    if (Kernel != OSD_KERNEL_CATMARK_VERTEX) return {OSD_NONE, 0};
+    if (t.heads == nullptr) return osd_ring_head_of(&t.V_ITa[row]);
+    const auto words = read_once<uint2>(t.heads + row);
+    return {words.x, words.y};
+}
+
+// Sets `Count` components of a row's point. The rows that fill the deep levels are loaded in whole vectors, before the
+// wait for the values that they name.
+template <osd_kernel Kernel, uint32_t Count>
+__device__ __forceinline__ void row_points(const level_view &t, osd_transfer data, uint32_t row, osd_ring_head head,
+                                           float *out) {
+    uint4 v{};
+    uint32_t ring[8] = {};
+    if (Kernel == OSD_KERNEL_QUAD_FACE) v = read_once<uint4>(t.F_IT + 4 * size_t{row});
+    if (Kernel == OSD_KERNEL_EDGE) v = read_once<uint4>(t.E_IT + row);
 #pragma unroll
-        for (uint32_t i = 0; i < 8; i += 2) {
-            const auto pair = read_once<uint2>(ring + i);
-            loaded[i] = pair.x;
-            loaded[i + 1] = pair.y;
-        }
-        return origin + osd_catmark_shift(loaded, 4, origin, parent, child);
-    } else {
-        return osd_row_point(Kernel, &t, row, parent, child);
+    for (uint32_t i = 0; head.offset != OSD_NONE && i < 8; i += 2) {
+        const auto pair = read_once<uint2>(t.V_IT + head.offset + i);
+        ring[i] = pair.x;
+        ring[i + 1] = pair.y;
+    }
+    await_earlier_work();
+    const auto each = [&](auto rule) {
+#pragma unroll
+        for (uint32_t c = 0; c < Count; ++c)
+            out[c] = rule(osd_column{data.from + c, data.from_stride}, osd_column{data.to + c, data.to_stride});
+    };
+    if (Kernel == OSD_KERNEL_QUAD_FACE)
+        each([&](osd_column parent, osd_column) { return osd_quad_point(v.x, v.y, v.z, v.w, parent); });
+    else if (Kernel == OSD_KERNEL_EDGE)
+        each([&](osd_column parent, osd_column child) {
+            return osd_edge_point({{v.x, v.y}, {v.z, v.w}}, osd_edge_row_weights(&t, row), parent,
+                                  t.scheme == OSD_SCHEME_LOOP ? parent : child);
+        });
+    else if (head.offset != OSD_NONE)
+        each([&](osd_column parent, osd_column child) {
+            const float origin = osd_at(parent, head.parent);
+            return origin + osd_catmark_shift(ring, 4, origin, parent, child);
+        });
+    else
+        each([&](osd_column parent, osd_column child) { return osd_row_point(Kernel, &t, row, parent, child); });
+}
+
+// One thread would keep the whole level waiting for a pole, so the warp sums its ring together.
+template <osd_kernel Kernel, uint32_t Count>
+__device__ __noinline__ void pole_points(const level_view &t, const osd_transfer &data, uint32_t index, float *out) {
+    constexpr bool loop = Kernel == OSD_KERNEL_LOOP_VERTEX;
+    const osd_vertex_row row = t.V_ITa[index];
+    float origins[Count], sums[Count] = {};
+#pragma unroll
+    for (uint32_t c = 0; c < Count; ++c) origins[c] = osd_at({data.from + c, data.from_stride}, row.parent);
+#pragma unroll 4
+    for (uint32_t i = threadIdx.x % warp_size; i < (loop ? 1 : 2) * row.valence; i += warp_size) {
+        const uint32_t other = t.V_IT[row.offset + i];
+        const osd_column from =
+            loop || i % 2 == 0 ? osd_column{data.from, data.from_stride} : osd_column{data.to, data.to_stride};
+#pragma unroll
+        for (uint32_t c = 0; c < Count; ++c) sums[c] += osd_at({from.data + c, from.stride}, other) - origins[c];
+    }
+#pragma unroll
+    for (uint32_t c = 0; c < Count; ++c) {
+        for (int distance = warp_size / 2; distance != 0; distance /= 2)
+            sums[c] += __shfl_xor_sync(whole_warp, sums[c], distance);
+        const float weight = loop ? osd_loop_ring_weight(row.valence) : osd_catmark_ring_weight(row.valence);
+        if (threadIdx.x % warp_size == 0) out[c] = origins[c] + weight * sums[c];
     }
 }
 
+// A thread makes a whole row, and its warp stores them in the order in which they lie.
 template <osd_kernel Kernel, uint32_t Width>
-__device__ __forceinline__ void refine_rows(const osd_level_tables &tables, const osd_transfer &data, uint32_t first,
+__device__ __forceinline__ void refine_fixed(const level_view &tables, const osd_transfer &data, uint32_t first,
+                                             uint32_t count, float *stage, float *out) {
+    constexpr bool has_rings = Kernel == OSD_KERNEL_CATMARK_VERTEX || Kernel == OSD_KERNEL_LOOP_VERTEX;
+    const uint32_t lane = threadIdx.x % warp_size, skipped = threadIdx.x - lane,
+                   row = first + osd_min(threadIdx.x, count - 1);
+    const osd_ring_head head = head_of<Kernel>(tables, row);
+    const bool pole =
+        has_rings && threadIdx.x < count && head.offset == OSD_NONE && tables.V_ITa[row].valence > level_pole_valence;
+    float values[Width] = {};
+    if (threadIdx.x < count && !pole) row_points<Kernel, Width>(tables, data, row, head, values);
+    await_earlier_work();
+    __syncwarp();
+#pragma unroll
+    for (uint32_t c = 0; c < Width; ++c) stage[lane * Width + c] = values[c];
+    __syncwarp();
+    if constexpr (has_rings) {
+        for (uint32_t poles = __ballot_sync(whole_warp, pole); poles != 0; poles &= poles - 1) {
+            const uint32_t owner = __ffs(static_cast<int>(poles)) - 1;
+            pole_points<Kernel, Width>(tables, data, first + skipped + owner, stage + owner * Width);
+        }
+        __syncwarp();
+    }
+    const bool passes_cache = Kernel >= OSD_KERNEL_EDGE && tables.edge_rows > level_cached_edges;
+#pragma unroll
+    for (uint32_t k = 0, i = lane; k < Width; ++k, i += warp_size) {
+        float *to = out + size_t{skipped + i / Width} * data.to_stride + i % Width;
+        if (skipped + i / Width >= count) break;
+        if (passes_cache)
+            __stcs(to, stage[i]);
+        else
+            *to = stage[i];
+    }
+}
+
+// Consecutive threads take consecutive floats. Stepping the row and the component spares a division for each.
+template <osd_kernel Kernel>
+__device__ __forceinline__ void refine_any(const level_view &tables, const osd_transfer &data, uint32_t first,
+                                           uint32_t count, float *out) {
+    const uint32_t width = data.length, row_step = level_threads / width, component_step = level_threads % width;
+    for (uint32_t row = threadIdx.x / width, component = threadIdx.x % width; row < count;) {
+        row_points<Kernel, 1>(tables, {data.from + component, data.to + component, data.from_stride, data.to_stride, 1},
+                              first + row, head_of<Kernel>(tables, first + row),
+                              out + size_t{row} * data.to_stride + component);
+        component += component_step;
+        row += row_step + (component >= width ? 1 : 0);
+        if (component >= width) component -= width;
+    }
+}
+
+// The warp's room for rows of any fixed width.
+__device__ __forceinline__ float *warp_stage() {
+    __shared__ float stage[level_threads / warp_size][warp_size * 4];
+    return stage[threadIdx.x / warp_size];
+}
+
+template <osd_kernel Kernel, uint32_t Width>
+__device__ __forceinline__ void refine_rows(const level_view &tables, const osd_transfer &data, uint32_t first,
                                             uint32_t count) {
     float *out = data.to + (size_t{osd_first_point(Kernel, &tables)} + first) * data.to_stride;
-    if constexpr (Width == any_width) {
-        // Stepping the row and the component spares a division for each float.
-        const uint32_t width = data.length, row_step = level_threads / width, component_step = level_threads % width;
-        for (uint32_t row = threadIdx.x / width, component = threadIdx.x % width; row < count;) {
-            out[size_t{row} * data.to_stride + component] = point<Kernel>(tables, data, first + row, component);
-            component += component_step;
-            row += row_step + (component >= width ? 1 : 0);
-            if (component >= width) component -= width;
-        }
-    } else if constexpr (Width != 0) {
-        // All loads come before any store, and spare threads repeat the last row, so the loads fly together.
-        float values[Width];
-#pragma unroll
-        for (uint32_t k = 0, i = threadIdx.x; k < Width; ++k, i += level_threads)
-            values[k] = point<Kernel>(tables, data, first + osd_min(i / Width, count - 1), i % Width);
-#pragma unroll
-        for (uint32_t k = 0, i = threadIdx.x; k < Width; ++k, i += level_threads)
-            if (i / Width < count) out[size_t{i / Width} * data.to_stride + i % Width] = values[k];
-    }
+    if constexpr (Width == any_width)
+        refine_any<Kernel>(tables, data, first, count, out);
+    else if constexpr (Width != 0)
+        refine_fixed<Kernel, Width>(tables, data, first, count, warp_stage(), out);
 }
 
 template <osd_kernel Kernel, uint32_t VertexWidth, uint32_t VaryingWidth>
@@ -112,7 +196,6 @@ template <osd_kernel Smooth> struct edges_and_vertices {
 template <typename Work, uint32_t VertexWidth, uint32_t VaryingWidth>
 __global__ __launch_bounds__(level_threads,
                              resident_threads / level_threads) void level_rows(const __grid_constant__ row_job job) {
-    await_earlier_work();
     Work::template run<VertexWidth, VaryingWidth>(job);
 }
 
@@ -153,15 +236,15 @@ __global__ void vertex_edits(const osd_edit_row *rows, uint32_t begin, uint32_t 
 
 extern "C" cudaError_t osd_enqueue_rows(osd_kernel kernel, const osd_level_tables *tables, uint32_t begin, uint32_t end,
                                         const osd_transfer data[OSD_DATA_KINDS], osd_queue queue) {
-    const row_job job{*tables, data[OSD_VERTEX_DATA], data[OSD_VARYING_DATA], begin, end, 0};
+    const row_job job{{*tables, nullptr}, data[OSD_VERTEX_DATA], data[OSD_VARYING_DATA], begin, end, 0};
     return enqueue(choose(kernel, job), blocks_for(end - begin), level_threads, queue, job);
 }
 
-extern "C" cudaError_t osd_enqueue_edges_and_vertices(const osd_level_tables *t,
+extern "C" cudaError_t osd_enqueue_edges_and_vertices(const osd_level_tables *t, const osd_ring_head *heads,
                                                       const osd_transfer data[OSD_DATA_KINDS], osd_queue queue) {
     const uint32_t vertex_blocks = blocks_for(t->smooth_vertex_rows), both = blocks_for(t->edge_rows) + vertex_blocks;
     const auto share = static_cast<uint32_t>(((uint64_t{vertex_blocks} << 32) + both - 1) / both);
-    const row_job job{*t, data[OSD_VERTEX_DATA], data[OSD_VARYING_DATA], 0, 0, share};
+    const row_job job{{*t, heads}, data[OSD_VERTEX_DATA], data[OSD_VARYING_DATA], 0, 0, share};
     return enqueue(t->scheme == OSD_SCHEME_LOOP ? for_widths<edges_and_vertices<OSD_KERNEL_LOOP_VERTEX>>(job)
                                                 : for_widths<edges_and_vertices<OSD_KERNEL_CATMARK_VERTEX>>(job),
                    both + blocks_for(t->vertex_rows - t->smooth_vertex_rows), level_threads, queue, job);

@@ -8,9 +8,8 @@ struct normal_job {
     osd_leap_step step;
     osd_transfer data;
     osd_tangent_sinks tangents;
+    uint32_t weight_quads; // in shared memory
 };
-
-constexpr uint32_t warp_size = 32, whole_warp = 0xFFFFFFFF;
 
 // Stores two vectors for each of a warp's vertices. Store j takes floats 32j on of [lane][six], so every third has the
 // same components, 16 lanes further on.
@@ -63,7 +62,7 @@ class pair_writer {
 template <bool General> class face_thread {
   public:
     __device__ __forceinline__ face_thread(const normal_job &job, float4 *values, float *stage)
-        : job_(job), leap_(job.step.leap), tile_(load_tile(leap_)),
+        : job_(job), leap_(job.step.leap), tile_(load_tile(leap_, blockIdx.x, OSD_VERTEX_DATA)),
           phase_(small_quotient(threadIdx.x, tile_.face_count)),
           phases_(small_quotient(normal_threads, tile_.face_count)), face_(threadIdx.x - phase_ * tile_.face_count),
           values_(tile_, face_, values), stage_(stage + threadIdx.x / warp_size * warp_size * 6),
@@ -89,8 +88,8 @@ template <bool General> class face_thread {
 
     __device__ __forceinline__ void gather() {
         if (has_work())
-            values_.gather(leap_, tile_, {job_.data.from, job_.data.from_stride}, {face_, face_, face_}, {0, 1, 2},
-                           phase_, phases_);
+            values_.gather(leap_, tile_, tile_.face_count, {job_.data.from, job_.data.from_stride},
+                           {face_, face_, face_}, {0, 1, 2}, phase_, phases_);
     }
 
     __device__ __forceinline__ void write(bool wanted, uint32_t point, osd_line line, float (&position)[3],
@@ -140,13 +139,13 @@ template <bool General> class face_thread {
     }
 
     __device__ __forceinline__ void run_dense(float4 *shared) {
-        const tile_weights<normal_points, 3> weights{shared, values_.quad_count};
+        const tile_weights<normal_points, 3> weights{shared, job_.weight_quads, values_.quad_count};
         for (uint32_t done = 0, most = weights.most_points(); done < tile_.point_count; done += most) {
             const uint32_t count = osd_min(most, tile_.point_count - done);
             if (done != 0) __syncthreads();
             weights.stage(leap_, tile_, done, count);
             if (done == 0) gather();
-            __syncthreads();
+            weights.wait();
             for (uint32_t first = phase_ * normal_points; any(first < count); first += phases_ * normal_points) {
                 float sums[3 * normal_points][3] = {};
                 values_.multiply(weights.group(first < count ? first / normal_points : 0), sums);
@@ -168,12 +167,13 @@ template <bool General> class face_thread {
     osd_target target_{};
 };
 
+constexpr uint32_t value_quads = tile_values<3>::quads_for(OSD_TILE_FACES),
+                   fixed_quads = value_quads + 6 * normal_threads / 4;
+
 template <bool General>
 __global__ __launch_bounds__(normal_threads, normal_blocks) void leap_normals(const __grid_constant__ normal_job job) {
-    __shared__ float4 values[tile_values<3>::most_quads];
-    __shared__ float4 weights[leap_weight_quads];
-    __shared__ float2 stage[3 * normal_threads];
-    face_thread<General>(job, values, reinterpret_cast<float *>(stage)).run(weights);
+    extern __shared__ float4 shared[];
+    face_thread<General>(job, shared, reinterpret_cast<float *>(shared + value_quads)).run(shared + fixed_quads);
 }
 
 } // namespace
@@ -184,6 +184,8 @@ extern "C" cudaError_t osd_enqueue_leap_with_tangents(const osd_leap_step *step,
                           data->to_stride % 2 == 0 && reinterpret_cast<uintptr_t>(data->to) % sizeof(float2) == 0;
     const bool general =
         !adjacent || step->stable.maps != nullptr || tangents->du.data != nullptr || tangents->dv.data != nullptr;
-    return enqueue(general ? leap_normals<true> : leap_normals<false>, step->leap.tile_count, normal_threads, queue,
-                   normal_job{*step, *data, *tangents});
+    const uint32_t weight_quads = osd_min(normal_weight_quads, queue.shared_bytes / 16 - fixed_quads);
+    return enqueue(general ? leap_normals<true> : leap_normals<false>, step->leap.tile_count,
+                   {normal_threads, 16 * (fixed_quads + weight_quads)}, queue,
+                   normal_job{*step, *data, *tangents, weight_quads});
 }

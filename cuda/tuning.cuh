@@ -13,7 +13,9 @@ constexpr uint32_t resident_threads = 1536;
 constexpr uint32_t resident_threads = 2048;
 #endif
 
-constexpr uint32_t level_threads = 256; // 128 is the same, and 512 is 3% slower
+constexpr uint32_t level_threads = 128;          // 256 is the same; filling 3/4 of a processor is 2% slower
+constexpr uint32_t level_pole_valence = 24;      // above it, a warp shares the ring
+constexpr uint32_t level_cached_edges = 1500000; // a larger level would only push its parent out of the cache
 constexpr uint32_t plain_threads = 256;
 constexpr uint32_t stencil_threads = 128;    // 64 is the same
 constexpr uint32_t stencil_batch = 8;        // terms loaded together; 16 is the same
@@ -22,11 +24,22 @@ constexpr uint32_t leap_blocks = 4;          // on a processor; 5 spills registe
 constexpr uint32_t leap_batch = 3;           // neighbours that a thread loads together; 2 is the same
 constexpr uint32_t leap_points = 4;          // matrix rows that a thread sums together: 1.30 and 1.49; 8 spills
 constexpr uint32_t leap_weight_quads = 1440; // in shared memory: 274 points of 20 terms fit at once
-// With normals, on Bigguy 6 and Car 6.
-constexpr uint32_t normal_threads = 384; // 1.35 and 1.37; 256 gives 1.44 and 1.42, and 128 gives 1.56 and 1.59
+// In the stable order.
+constexpr uint32_t stable_threads = 256;       // 128 is 10% slower
+constexpr uint32_t stable_blocks = 4;          // 3 is 4% slower on ArmorGuy
+constexpr uint32_t stable_points = 8;          // 4 is 5% slower
+constexpr uint32_t stable_batch = 1;           // a part has as many phases as neighbours
+constexpr uint32_t stable_weight_quads = 1100; // the most that leaves room for four blocks
+// For leaps of two levels, on the dense cage and the crowd.
+constexpr uint32_t shallow_threads = 96; // 2.5 and 2.9; 480 gives 2.8 and 3.3
+constexpr uint32_t shallow_blocks = 10;  // 13 spills, and gives 2.7 and 3.1
+constexpr uint32_t shallow_unroll = 2;
+// With normals.
+constexpr uint32_t normal_threads = 384; // 1.36 and 2.00; 256 in 3 blocks gives 1.45 and 1.96
 constexpr uint32_t normal_blocks = 2;
-constexpr uint32_t normal_unroll = 16; // points of a line; 1 is 5% slower
-constexpr uint32_t normal_points = 2;  // 1 is 2% slower
+constexpr uint32_t normal_unroll = 16;         // points of a line; 1 is 5% slower
+constexpr uint32_t normal_points = 3;          // 2 is 2% slower on ArmorGuy
+constexpr uint32_t normal_weight_quads = 5200; // if the device has room; 1440 is 7% slower on ArmorGuy
 // Anywhere on Bigguy, in billions of points a second.
 constexpr uint32_t sample_threads = 128;
 constexpr uint32_t sample_blocks = 6; // 3.7; 4 gives 3.4, and 8 gives 2.9

@@ -27,7 +27,7 @@ function(osier_suite kind name)
 endfunction()
 
 osier_support(unit)
-foreach(name agreement arguments drawing memory obj ply rules sampling shading surface tables writing)
+foreach(name agreement arguments crowd drawing memory obj ply rules sampling shading surface tables writing)
     osier_suite(unit ${name})
 endforeach()
 

@@ -37,6 +37,7 @@ static GLuint use(const view_app *app, view_program which) {
     glUseProgram(program);
     glUniformMatrix4fv(glGetUniformLocation(program, "view"), 1, GL_FALSE, matrices.view);
     glUniformMatrix4fv(glGetUniformLocation(program, "projection"), 1, GL_FALSE, matrices.projection);
+    glUniformMatrix4fv(glGetUniformLocation(program, "both"), 1, GL_FALSE, matrices.both);
     glUniform2f(glGetUniformLocation(program, "size"), app->camera.width, app->camera.height);
     glUniform1f(glGetUniformLocation(program, "scale"), app->scale);
     return program;
@@ -44,15 +45,15 @@ static GLuint use(const view_app *app, view_program which) {
 
 static void draw_surface(const view_app *app) {
     const view_model *m = app->model;
-    const GLuint program =
-        use(app, app->look == CLI_WIRE && m->tables.face_size != 0 ? VIEW_WIRED_SURFACE : VIEW_SURFACE);
+    const bool wired = app->look == CLI_WIRE && m->tables.face_size != 0,
+               mapped = app->look >= CLI_TEXTURE && m->info.has_uvs != 0;
+    const GLuint program = use(app, wired ? VIEW_WIRED_SURFACE : mapped ? VIEW_MAPPED_SURFACE : VIEW_SURFACE);
     glUniform1i(glGetUniformLocation(program, "quads"), m->tables.face_size == 4);
     glBindVertexArray(m->vertex_array);
     for (const osd_draw_range *range = m->info.ranges; range < m->info.ranges + m->info.range_count; ++range) {
         const view_material *material =
             &app->materials.items[range->material != OSD_NONE ? range->material : app->materials.count - 1];
-        cli_look look = app->look == CLI_TEXTURE && material->texture == 0 ? CLI_CHECKER : app->look;
-        if (look >= CLI_TEXTURE && m->info.has_uvs == 0) look = CLI_SHADED;
+        const cli_look look = app->look == CLI_TEXTURE && material->texture == 0 ? CLI_CHECKER : app->look;
         glUniform1i(glGetUniformLocation(program, "look"), (GLint)look);
         glUniform3fv(glGetUniformLocation(program, "paint"), 1, material->colour);
         glBindTexture(GL_TEXTURE_2D, material->texture);

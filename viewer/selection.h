@@ -12,6 +12,6 @@ uint32_t view_pick_edge(const view_document *document, const view_camera *camera
 void view_select_all(view_document *document, bool selected);
 /* These add to the selection. A box takes hidden vertices too. */
 void view_select_box(view_document *document, const view_camera *camera, const float from[2], const float to[2]);
-void view_select_loop(view_document *document, uint32_t edge);
+void view_select_loop(view_document *document, uint32_t first);
 
 #endif

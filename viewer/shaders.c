@@ -32,18 +32,18 @@ static const char backdrop_fragment[] = GLSL(
         colour = vec4(shade + dither / 255, 1);
     });
 
+/* At millions of faces, drawing is bound by what each vertex computes and passes on. So only the programs that need
+ * them get UVs or the wire's distances, and the fragment finds the eye for itself. */
 static const char surface_vertex[] = GLSL(
-    uniform mat4 view, projection;
+    uniform mat4 both;
     layout(location = 0) in vec3 position;
     layout(location = 1) in vec3 normal;
     layout(location = 2) in vec2 uv;
-    out Point { vec3 position, normal; vec2 uv; noperspective vec3 edges; } point;
+    out Point { vec3 normal; MAPPED(vec2 uv;) } point;
     void main() {
-        point.position = (view * vec4(position, 1)).xyz;
         point.normal = normal;
-        point.uv = uv;
-        point.edges = vec3(1e6);
-        gl_Position = projection * vec4(point.position, 1);
+        MAPPED(point.uv = uv;)
+        gl_Position = both * vec4(position, 1);
     });
 
 /* Gives each corner its distance in pixels from the opposite edge. A quad's two triangles hide their diagonal, and
@@ -53,8 +53,8 @@ static const char wire_geometry[] = GLSL(
     uniform bool quads;
     layout(triangles) in;
     layout(triangle_strip, max_vertices = 3) out;
-    in Point { vec3 position, normal; vec2 uv; noperspective vec3 edges; } corners[];
-    out Point { vec3 position, normal; vec2 uv; noperspective vec3 edges; } point;
+    in Point { vec3 normal; } corners[];
+    out Point { vec3 normal; noperspective vec3 edges; } point;
     void main() {
         vec2 p[3];
         for (int i = 0; i < 3; ++i) p[i] = gl_in[i].gl_Position.xy / gl_in[i].gl_Position.w * size / 2;
@@ -63,9 +63,7 @@ static const char wire_geometry[] = GLSL(
         vec3 hidden = vec3(1 - smoothstep(1.0, 9.0, max(sides.x, max(sides.y, sides.z))));
         if (quads) hidden[1 + gl_PrimitiveIDIn % 2] = 1e6;
         for (int i = 0; i < 3; ++i) {
-            point.position = corners[i].position;
             point.normal = corners[i].normal;
-            point.uv = corners[i].uv;
             point.edges = hidden + heights * vec3(i == 0, i == 1, i == 2);
             gl_Position = gl_in[i].gl_Position;
             EmitVertex();
@@ -74,12 +72,13 @@ static const char wire_geometry[] = GLSL(
 
 /* Three lamps, the sky and a tall window, which move with the camera. `look` is a cli_look. */
 static const char surface_fragment[] = GLSL(
-    uniform mat4 view;
+    uniform mat4 view, projection;
+    uniform vec2 size;
     uniform int look;
     uniform vec3 paint;
     uniform float scale;
     uniform sampler2D image;
-    in Point { vec3 position, normal; vec2 uv; noperspective vec3 edges; } point;
+    in Point { vec3 normal; MAPPED(vec2 uv;) WIRED(noperspective vec3 edges;) } point;
     out vec4 colour;
     float stripes(float t) { return clamp((abs(fract(t) - 0.5) - 0.25) / max(fwidth(t), 1e-6) + 0.5, 0, 1); }
     vec3 checker(vec2 uv) {
@@ -91,11 +90,11 @@ static const char surface_fragment[] = GLSL(
         return tint * (albedo * max(0.9 * lit + 0.1, 0) + max(lit, 0) * (0.4 * pow(gloss, 140) + 0.06 * pow(gloss, 16)));
     }
     void main() {
-        vec3 outward = normalize(point.normal), eye = normalize(-point.position);
+        vec2 at = (2 * gl_FragCoord.xy / size - 1 + projection[2].xy) / vec2(projection[0][0], projection[1][1]);
+        vec3 outward = normalize(point.normal), eye = normalize(vec3(-at, 1));
         vec3 n = mat3(view) * (gl_FrontFacing ? outward : -outward), mirrored = reflect(-eye, n);
         vec3 albedo = pow(max(paint, 0), vec3(2.2));
-        if (look == 4) albedo = texture(image, vec2(point.uv.x, 1 - point.uv.y)).rgb;
-        if (look == 5) albedo = checker(point.uv);
+        MAPPED(albedo = look == 4 ? texture(image, vec2(point.uv.x, 1 - point.uv.y)).rgb : checker(point.uv);)
         if (!gl_FrontFacing) albedo *= vec3(0.75, 0.55, 0.55);
         vec3 light = albedo * mix(vec3(0.10, 0.085, 0.075), vec3(0.22, 0.245, 0.29), 0.5 + 0.5 * n.y);
         light += lamp(vec3(-0.5, 0.62, 0.605), vec3(1.15, 1.08, 0.97), albedo, n, eye);
@@ -106,8 +105,8 @@ static const char surface_fragment[] = GLSL(
         vec3 shown = pow(1 - exp(-1.35 * light), vec3(1 / 2.2));
         if (look == 2) shown = 0.5 + 0.5 * outward;
         if (look == 3) shown = vec3(mix(0.07, 0.95, stripes(3.5 * asin(clamp(mirrored.y, -1, 1)))));
-        float wire = 1 - smoothstep(0.0, 1.1 * scale, min(point.edges.x, min(point.edges.y, point.edges.z)));
-        colour = vec4(mix(shown, 0.15 * shown, 0.8 * wire), 1);
+        WIRED(shown *= mix(0.32, 1.0, smoothstep(0.0, 1.1 * scale, min(point.edges.x, min(point.edges.y, point.edges.z))));)
+        colour = vec4(shown, 1);
     });
 
 /* Strokes are drawn a little nearer than they are, so that those on the surface show. */
@@ -164,11 +163,12 @@ static const char widget_fragment[] = GLSL(
     void main() { colour = tint * texture(image, uv); });
 // clang-format on
 
-static void attach(GLuint program, GLenum stage, const char *source, char *log, GLsizei room) {
-    const char *parts[] = {"#version 330 core\n", source};
+static void attach(GLuint program, view_program which, GLenum stage, const char *source, char *log, GLsizei room) {
+    const char *parts[] = {"#version 330 core\n#define MAPPED(code) ", which == VIEW_MAPPED_SURFACE ? "code" : "",
+                           "\n#define WIRED(code) ", which == VIEW_WIRED_SURFACE ? "code\n" : "\n", source};
     const GLuint shader = glCreateShader(stage);
     GLint compiled = 0;
-    glShaderSource(shader, 2, parts, NULL);
+    glShaderSource(shader, 5, parts, NULL);
     glCompileShader(shader);
     glGetShaderiv(shader, GL_COMPILE_STATUS, &compiled);
     if (!compiled) glGetShaderInfoLog(shader, room, NULL, log);
@@ -178,17 +178,16 @@ static void attach(GLuint program, GLenum stage, const char *source, char *log, 
 
 osd_status view_programs_create(uint32_t programs[VIEW_PROGRAMS], osd_error *error) {
     static const GLenum stages[] = {GL_VERTEX_SHADER, GL_FRAGMENT_SHADER, GL_GEOMETRY_SHADER};
-    static const char *const sources[VIEW_PROGRAMS][3] = {{backdrop_vertex, backdrop_fragment},
-                                                          {surface_vertex, surface_fragment},
-                                                          {surface_vertex, surface_fragment, wire_geometry},
-                                                          {stroke_vertex, stroke_fragment},
-                                                          {widget_vertex, widget_fragment}};
+    static const char *const sources[VIEW_PROGRAMS][3] = {
+        {backdrop_vertex, backdrop_fragment}, {surface_vertex, surface_fragment},
+        {surface_vertex, surface_fragment},   {surface_vertex, surface_fragment, wire_geometry},
+        {stroke_vertex, stroke_fragment},     {widget_vertex, widget_fragment}};
     for (uint32_t i = 0; i < VIEW_PROGRAMS; ++i) {
         char log[400] = "";
         GLint linked = 0;
         programs[i] = glCreateProgram();
         for (uint32_t k = 0; k < 3 && sources[i][k] != NULL; ++k)
-            attach(programs[i], stages[k], sources[i][k], log, sizeof log);
+            attach(programs[i], (view_program)i, stages[k], sources[i][k], log, sizeof log);
         glLinkProgram(programs[i]);
         glGetProgramiv(programs[i], GL_LINK_STATUS, &linked);
         if (!linked && log[0] == '\0') glGetProgramInfoLog(programs[i], sizeof log, NULL, log);

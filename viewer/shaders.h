@@ -7,6 +7,7 @@
 typedef enum view_program {
     VIEW_BACKDROP,
     VIEW_SURFACE,
+    VIEW_MAPPED_SURFACE,
     VIEW_WIRED_SURFACE,
     VIEW_STROKES, /* lines with round ends; a point is one of no length */
     VIEW_WIDGETS,

@@ -1,6 +1,7 @@
 #include "base/context.h"
 
 #include "base/error.h"
+#include "base/simd.h"
 #include "base/system.h"
 
 #include <stdatomic.h>
@@ -17,12 +18,12 @@ const char *osd_version(void) { return OSD_VERSION; }
 
 static void *default_allocate(void *user, size_t size, size_t alignment) {
     (void)user;
-    return aligned_alloc(alignment, size);
+    return osd_system_allocate(size, alignment);
 }
 
 static void default_release(void *user, void *memory) {
     (void)user;
-    free(memory);
+    osd_system_release(memory);
 }
 
 osd_status osd_context_create(const osd_context_desc *desc, osd_context **out, osd_error *error) {
@@ -35,6 +36,9 @@ osd_status osd_context_create(const osd_context_desc *desc, osd_context **out, o
     if (local.thread_count > OSD_MAX_THREADS)
         return OSD_FAIL(error, OSD_ERROR_LIMIT, "%u threads are past the limit of %u", local.thread_count,
                         OSD_MAX_THREADS);
+    if ((uint32_t)local.simd > OSD_SIMD_AVX512 || local.reserved != 0)
+        return OSD_FAIL(error, OSD_ERROR_INPUT, "simd or reserved is unknown");
+    if (local.simd == OSD_SIMD_BEST || local.simd > osd_simd_best()) local.simd = osd_simd_best();
     if (local.allocate == NULL) {
         local.allocate = default_allocate;
         local.release = default_release;
@@ -61,6 +65,8 @@ void osd_context_destroy(osd_context *context) {
 uint32_t osd_context_thread_count(const osd_context *context) {
     return context != NULL ? context->workers.thread_count + 1 : 0;
 }
+
+osd_simd osd_context_simd(const osd_context *context) { return context != NULL ? context->desc.simd : OSD_SIMD_BEST; }
 
 uint64_t osd_context_limit_bytes(const osd_context *context) { return context != NULL ? context->desc.limit_bytes : 0; }
 

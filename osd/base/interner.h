@@ -18,4 +18,8 @@ typedef struct osd_interner { /* empty when zeroed */
 /* The string's number, which is the count of strings so far if it is new. OSD_NONE when out of memory. */
 uint32_t osd_intern(osd_interner *interner, osd_pool *pool, const void *bytes, uint32_t size);
 
+static inline const void *osd_interned_bytes(const osd_interner *interner, uint32_t number) {
+    return interner->bytes.items + interner->entries.items[number].offset;
+}
+
 #endif

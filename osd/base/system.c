@@ -3,6 +3,7 @@
 #include <sched.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/mman.h>
 #include <sys/resource.h>
 #include <unistd.h>
 
@@ -36,3 +37,19 @@ uint64_t osd_system_memory_bytes(void) {
     limit = tighter(limit, read_number("/sys/fs/cgroup/memory.max"));
     return tighter(limit, read_number("/sys/fs/cgroup/memory/memory.limit_in_bytes"));
 }
+
+/* Faults on small pages would take a quarter of a large set-up. */
+void *osd_system_allocate(size_t size, size_t alignment) {
+#ifdef MADV_HUGEPAGE
+    const size_t huge_page = 1 << 21;
+    if (size >= huge_page) {
+        void *memory = NULL;
+        if (posix_memalign(&memory, huge_page, size) != 0) return NULL;
+        madvise(memory, size / huge_page * huge_page, MADV_HUGEPAGE);
+        return memory;
+    }
+#endif
+    return aligned_alloc(alignment, size);
+}
+
+void osd_system_release(void *memory) { free(memory); }

@@ -40,6 +40,9 @@ static const flag_spec specs[] = {
     {CLI_BENCHMARK, "--benchmark", "N", "time N animated frames with no display, print JSON, and exit"},
     {CLI_JSON, "--json", NULL, "print JSON"},
     {CLI_ANYWHERE, "--anywhere", NULL, "also time values and first derivatives at random locations"},
+    {CLI_LAYOUTS, "--layouts", NULL, "also time other widths, and padded strides"},
+    {CLI_CROWD, "--crowd", "N", "IN is a folder; join N meshes, taking its OBJ files in turn"},
+    {CLI_SIMD, "--simd", "best|baseline|avx2|avx512", "the widest instructions to use on the CPU (default best)"},
     {CLI_NO_PEER, "--no-peer", NULL, "leave out OpenSubdiv, whose set-up can take a minute"},
 };
 static const flag_spec *const specs_end = specs + sizeof specs / sizeof *specs;
@@ -133,6 +136,9 @@ static const char *apply(const flag_spec *spec, const char *value, cli_options *
     case CLI_UV_INTERPOLATION: o->uv_interpolation = (osd_uv_interpolation)(OSD_UV_NONE + n); break;
     case CLI_NO_UVS: o->no_uvs = true; break;
     case CLI_ANYWHERE: o->anywhere = true; break;
+    case CLI_LAYOUTS: o->layouts = true; break;
+    case CLI_CROWD: o->crowd = n; return n - 1 < 1000000 ? NULL : "1 to 1000000";
+    case CLI_SIMD: o->context.simd = (osd_simd)n; break;
     case CLI_SCREENSHOT: o->view.screenshot = value; break;
     case CLI_SIZE:
         return parse_pair(value, 'x', o->view.size) && o->view.size[0] - 16 <= 8176 && o->view.size[1] - 16 <= 8176
@@ -194,7 +200,7 @@ static osd_status parse(const cli_command *command, int count, char *const *argu
 
 static osd_status load_and_run(const cli_command *command, cli_job *job) {
     CLI_TRY(osd_context_create(&job->options.context, &job->context, &job->error));
-    if ((command->flags & CLI_VIEW) == 0) {
+    if ((command->flags & CLI_VIEW) == 0 && job->options.crowd == 0) {
         CLI_TRY(osd_mesh_read(job->context, job->options.input, &job->mesh, &job->error));
         CLI_TRY(osd_mesh_describe(job->mesh, &job->cage, &job->error));
     }

@@ -34,6 +34,9 @@ typedef enum cli_flag {
     CLI_CAGE = 1 << 21,
     CLI_FRAMES = 1 << 22,
     CLI_BENCHMARK = 1 << 23,
+    CLI_LAYOUTS = 1 << 24,
+    CLI_CROWD = 1 << 25,
+    CLI_SIMD = 1 << 26,
     CLI_VIEW = CLI_SCREENSHOT | CLI_SIZE | CLI_LOOK | CLI_CAGE | CLI_FRAMES | CLI_BENCHMARK,
     CLI_SHADING = CLI_LIMIT | CLI_NORMALS | CLI_UV_INTERPOLATION | CLI_NO_UVS,
     CLI_RULES = CLI_LEVEL | CLI_SCHEME | CLI_BOUNDARY | CLI_CREASING | CLI_TRIANGLES
@@ -67,7 +70,8 @@ typedef struct cli_options {
     uint32_t device;
     cli_view_options view;
     osd_uv_interpolation uv_interpolation;
-    bool normals, no_uvs, json, no_peer, anywhere;
+    uint32_t crowd; /* members, if the input is a folder of them */
+    bool normals, no_uvs, json, no_peer, anywhere, layouts;
 } cli_options;
 
 /* What a command works on. */

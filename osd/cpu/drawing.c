@@ -24,9 +24,10 @@ struct osd_drawing {
 };
 
 static bool add_stretch(osd_drawing *d, stretch s) {
-    stretch *last = d->stretches.count != 0 ? &d->stretches.items[d->stretches.count - 1] : NULL;
-    if (last != NULL) s.first_corner = last->first_corner + (uint64_t)last->size * last->face_count;
-    if (last == NULL || last->material != s.material || last->size != s.size || last->face_count >= FACES_IN_TASK ||
+    if (d->stretches.count == 0) return OSD_PUSH(&d->pool, d->stretches, s);
+    stretch *last = &d->stretches.items[d->stretches.count - 1];
+    s.first_corner = last->first_corner + (uint64_t)last->size * last->face_count;
+    if (last->material != s.material || last->size != s.size || last->face_count >= FACES_IN_TASK ||
         last->first_face + last->face_count != s.first_face)
         return OSD_PUSH(&d->pool, d->stretches, s);
     last->face_count += s.face_count;

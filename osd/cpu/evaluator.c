@@ -5,7 +5,7 @@
 #include <string.h>
 
 /* Enough work in a task to hide the cost of handing it out. */
-enum { ROWS_IN_TASK = 4096, POINTS_IN_TASK = 1 << 15 };
+enum { ROWS_IN_TASK = 4096 };
 
 struct osd_evaluator {
     osd_pool pool;
@@ -39,26 +39,30 @@ static void run_gather(void *argument, uint32_t begin, uint32_t end) {
                job->data.length * sizeof(float));
 }
 
+/* `count` components of one row, side by side. */
+OSD_INLINE void apply_stencil(const osd_term *terms, size_t length, osd_column from, uint32_t count, float *out) {
+    const float *origin = from.data + (size_t)terms[0].index * from.stride;
+    float sums[3] = {0};
+    for (size_t k = OSD_SLICE_ROWS; k < length * OSD_SLICE_ROWS; k += OSD_SLICE_ROWS)
+        for (uint32_t i = 0; i < count; ++i)
+            sums[i] += terms[k].weight * (from.data[(size_t)terms[k].index * from.stride + i] - origin[i]);
+    for (uint32_t i = 0; i < count; ++i) out[i] = origin[i] + sums[i];
+}
+
 static void run_stencils(void *argument, uint32_t begin, uint32_t end) {
     const step_job *job = argument;
     const osd_stencils *stencils = &job->step->stencils[job->kind];
+    const osd_transfer data = job->data;
     for (uint32_t row = begin; row < end; ++row) {
-        const uint32_t *slice = &stencils->slices[row / OSD_SLICE_ROWS];
+        const uint32_t *slice = &stencils->slices[row / OSD_SLICE_ROWS], length = slice[1] - slice[0];
         const osd_term *terms = stencils->terms + (size_t)slice[0] * OSD_SLICE_ROWS + row % OSD_SLICE_ROWS;
-        for (uint32_t i = 0; i < job->data.length; ++i) {
-            const osd_column from = {job->data.from + i, job->data.from_stride};
-            const float origin = osd_at(from, terms[0].index);
-            float sum = 0;
-            for (size_t k = 1; k < slice[1] - slice[0]; ++k)
-                sum += terms[k * OSD_SLICE_ROWS].weight * (osd_at(from, terms[k * OSD_SLICE_ROWS].index) - origin);
-            job->data.to[(size_t)row * job->data.to_stride + i] = origin + sum;
-        }
+        float *out = data.to + (size_t)row * data.to_stride;
+        uint32_t i = 0;
+        for (; i + 3 <= data.length; i += 3)
+            apply_stencil(terms, length, (osd_column){data.from + i, data.from_stride}, 3, out + i);
+        for (; i < data.length; ++i)
+            apply_stencil(terms, length, (osd_column){data.from + i, data.from_stride}, 1, out + i);
     }
-}
-
-static void run_tiles(void *argument, uint32_t begin, uint32_t end) {
-    const step_job *job = argument;
-    osd_cpu_leap(&job->step->leap, begin, end, job->kind, &job->data, &job->tangents);
 }
 
 static void run_step(osd_context *context, step_job *job, const float *edit_values) {
@@ -83,11 +87,9 @@ static void run_step(osd_context *context, step_job *job, const float *edit_valu
     case OSD_STEP_STENCIL:
         osd_parallel_for(context, step->stencils[job->kind].row_count, ROWS_IN_TASK, run_stencils, job);
         break;
-    case OSD_STEP_LEAP: {
-        const osd_leap *leap = &step->leap.leap;
-        osd_parallel_for(context, leap->tile_count, POINTS_IN_TASK / OSD_TILE_FACES >> 2 * leap->depth, run_tiles, job);
+    case OSD_STEP_LEAP:
+        osd_cpu_leap(context, (osd_leap_job){&step->leap, job->kind, &job->data, &job->tangents});
         break;
-    }
     }
 }
 

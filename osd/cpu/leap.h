@@ -4,7 +4,13 @@
 
 #include "tables/plan.h"
 
-void osd_cpu_leap(const osd_leap_step *step, uint32_t first_tile, uint32_t end_tile, osd_data kind,
-                  const osd_transfer *data, const osd_tangent_sinks *tangents);
+typedef struct osd_leap_job {
+    const osd_leap_step *step;
+    osd_data kind;
+    const osd_transfer *data;
+    const osd_tangent_sinks *tangents;
+} osd_leap_job;
+
+void osd_cpu_leap(osd_context *context, osd_leap_job job);
 
 #endif

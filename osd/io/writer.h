@@ -55,10 +55,6 @@ typedef struct osd_face_names {
     uint32_t of[3];
 } osd_face_names;
 
-static inline const osd_labels *osd_labels_of(const osd_mesh_desc *mesh, uint32_t kind) {
-    return kind == 0 ? &mesh->objects : kind == 1 ? &mesh->groups : &mesh->materials;
-}
-
 osd_face_names osd_names_of_face(const osd_mesh_desc *mesh, uint32_t face);
 /* The first face after `face` whose names differ. */
 uint32_t osd_end_of_names(const osd_mesh_desc *mesh, uint32_t face);

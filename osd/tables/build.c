@@ -67,6 +67,11 @@ static bool track_loose_vertices(osd_builder *b) {
     b->shape->tracked = OSD_COPY(&tables->pool, uint32_t, loose.items, loose.count);
     if (b->output != b->shape) b->output->tracked = OSD_COPY(&tables->pool, uint32_t, loose.items, loose.count);
     tables->loose = (osd_gather){.sources = b->shape->tracked, .count = loose.count};
+    const osd_member *member = tables->members;
+    for (uint32_t i = 0; i < loose.count; ++i) {
+        while (loose.items[i] >= member->first_cage_vertex + member->cage_vertex_count) ++member;
+        loose.items[i] += member->first_vertex - member->first_cage_vertex;
+    }
     tables->loose_stable = loose.items;
     tables->loose_output = b->output->tracked;
     return b->shape->tracked != NULL && b->output->tracked != NULL;

@@ -27,6 +27,28 @@ static bool describe_cage(const osd_topology *cage, osd_tables *tables) {
     return true;
 }
 
+/* The number of visible faces before a refined one. `run` moves on to the first that starts after it. */
+static uint32_t visible_before(const osd_visibility *visible, uint32_t face, uint32_t *run) {
+    while (*run < visible->run_count && visible->runs[*run].first_face <= face) ++*run;
+    if (*run == 0) return 0;
+    const osd_face_run *last = &visible->runs[*run - 1];
+    return osd_min(last->first_output + (face - last->first_face), last[1].first_output);
+}
+
+/* With the vertices of level 0. */
+static osd_member *list_members(const osd_mesh *mesh, osd_tables *tables) {
+    osd_member *members = OSD_NEW(&tables->pool, osd_member, mesh->part_count);
+    for (uint32_t i = 0, run = 0, first = 0; members != NULL && i < mesh->part_count; ++i) {
+        const uint32_t vertex = mesh->parts[i].vertex, count = mesh->parts[i + 1].vertex - vertex;
+        const uint32_t end = visible_before(&tables->visibility, tables->first_faces[mesh->parts[i + 1].face], &run);
+        members[i] = (osd_member){vertex, count, vertex, count, first, end - first};
+        first = end;
+    }
+    tables->members = members;
+    tables->member_count = mesh->part_count;
+    return members;
+}
+
 bool osd_faces_build(const osd_request *request, osd_tables *tables) {
     const osd_topology *cage = osd_request_cage(request);
     const uint32_t last = request->level_count, size = osd_scheme_face_size(request->rules.scheme);
@@ -46,8 +68,10 @@ bool osd_faces_build(const osd_request *request, osd_tables *tables) {
     tables->scheme_face_size = size;
     if (!osd_visibility_build(request, first_faces, &tables->pool, &tables->visibility)) return false;
     tables->info.face_count = tables->visibility.runs[tables->visibility.run_count].first_output;
+    osd_member *members = list_members(request->mesh, tables);
+    if (members == NULL) return false;
     if (last == 0) return describe_cage(cage, tables);
     tables->info.face_size = size;
     tables->info.index_count = (uint64_t)tables->info.face_count * size;
-    return osd_stable_numbering(request, &tables->pool, &tables->numberings[OSD_ORDER_STABLE]);
+    return osd_stable_numbering(request, &tables->pool, members, &tables->numberings[OSD_ORDER_STABLE]);
 }

@@ -11,7 +11,8 @@
 #include "tables/normal.h"
 
 enum {
-    OSD_LEAP_DEPTH = 4, /* at most */
+    OSD_LEAP_DEPTH = 4,    /* at most */
+    OSD_SHALLOW_DEPTH = 2, /* a leap this deep or less is bound by what it reads */
     OSD_LEAP_SIDE = 1 << OSD_LEAP_DEPTH,
     OSD_TILE_FACES = 32,
     OSD_TILE_VALUES = 800,     /* faces times (1 + terms) in a tile, at most */
@@ -37,7 +38,8 @@ typedef struct osd_tile {
     uint8_t face_count, neighbour_count;
     uint8_t owned;
     uint8_t regular; /* a bicubic B-spline patch, whose matrix is the tensor product of `line` with itself */
-    uint8_t padding[2];
+    uint8_t pitch;   /* between rows of neighbours: `face_count`, unless this is part of a tile */
+    uint8_t padding;
 } osd_tile;
 
 typedef struct osd_leap {
@@ -50,9 +52,10 @@ typedef struct osd_leap {
     uint64_t neighbour_count;
     uint32_t tile_count, weight_count, point_count, slot_count;
     uint32_t depth, face_size;
-    uint32_t matrix_rows;   /* with tangents, two more matrices follow each: the derivatives along x and y */
-    uint32_t linear_matrix; /* for varying data, over a face's corners */
-    uint8_t cells[16];      /* the place of each neighbour of a regular face in its 4 x 4 grid */
+    uint32_t matrix_rows;        /* with tangents, two more matrices follow each: the derivatives along x and y */
+    uint32_t linear_matrix;      /* for varying data, over a face's corners */
+    uint8_t cells[16];           /* the place of each neighbour of a regular face in its 4 x 4 grid */
+    uint8_t cell_neighbours[16]; /* its inverse */
     float line[OSD_LEAP_SIDE + 1][4];
     float limit_line[OSD_LEAP_SIDE + 1][4], slope_line[OSD_LEAP_SIDE + 1][4]; /* the B-spline, and its derivative */
 } osd_leap;

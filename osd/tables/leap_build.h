@@ -82,6 +82,12 @@ typedef struct osd_detour {
 bool osd_tiles_build(osd_kinds *kinds, const osd_topology *output, osd_pool *pool, osd_leap *leap, osd_detour *detour,
                      osd_numbering *numbering, uint32_t *point_count);
 
+void osd_tiles_schedule(const osd_tile *tiles, uint32_t count, osd_tile *out);
+/* Replaces the leap's tiles by a copy that sweeps through the mesh once, all kinds together. That keeps neighbours in
+ * the cache where a tile reads much for what it writes, or shares lines of the output with others. A tile of over
+ * `most_faces` is cut into parts, which only the stable order can use. */
+bool osd_tiles_sweep(osd_leap *leap, uint32_t most_faces, osd_pool *pool);
+
 /* Makes the rest of a detour that has tiles. */
 bool osd_detour_build(osd_kinds *kinds, const osd_leap *leap, const osd_numbering *stable, osd_pool *pool,
                       osd_detour *out);

@@ -66,7 +66,7 @@ static void add_limit(const osd_limiter *limiter, const float *basis, const floa
 
 static bool make_matrix(const matrix_job *job, const osd_kind *kind, osd_pool *pool, osd_refined_patch *patch) {
     const osd_kinds *kinds = job->kinds;
-    const void *key = kinds->keys.bytes.items + kinds->keys.entries.items[kind->key].offset;
+    const void *key = osd_interned_bytes(&kinds->keys, kind->key);
     const size_t width = kind->neighbour_count - 1, terms = osd_term_count(kind->neighbour_count);
     osd_level_tables levels[OSD_LEAP_DEPTH] = {0};
     if (!osd_patch_refine(key, kinds, pool, levels, patch)) return false;
@@ -139,7 +139,10 @@ bool osd_matrices_build(osd_kinds *kinds, osd_pool *pool, osd_leap *leap) {
     osd_parallel_for(pool->context, kinds->kind_count, 1, make_matrices, &job);
     if (atomic_load(&job.failed)) return false;
     make_linear_matrix(leap->face_size, side, job.weights + leap->linear_matrix);
-    for (uint32_t i = 0; i < 16; ++i) leap->cells[i] = kinds->cells[i];
+    for (uint8_t i = 0; i < 16; ++i) {
+        leap->cells[i] = kinds->cells[i];
+        leap->cell_neighbours[kinds->cells[i]] = i;
+    }
     if (kinds->regular != OSD_NONE) factor_regular_matrix(job.weights + kinds->kinds[kinds->regular].matrix, leap);
     return true;
 }

@@ -3,12 +3,21 @@
 
 #include "tables/numbering.h"
 
-enum { MASKS = 256 };
+enum { MASKS = 256, FACES_IN_TASK = 8192 };
 
 typedef struct pattern {
     uint32_t first, count;
     bool made;
 } pattern;
+
+typedef struct seat {
+    uint32_t tile, index;
+} seat;
+
+typedef struct edge_numbers {
+    uint32_t first;
+    uint8_t spacing, end; /* `end` is where the owner starts */
+} edge_numbers;
 
 typedef struct layout {
     osd_kinds *kinds;
@@ -18,11 +27,16 @@ typedef struct layout {
     uint8_t *owned;        /* each face's mask, counted from its starting corner */
     uint32_t *kind_starts; /* into `order`; the detour is the last kind */
     uint32_t *order;       /* faces, by kind and then by mask */
+    seat *seats;           /* by face, since a walk in that order reads the level in order too */
     pattern patterns[MASKS];
     OSD_LIST(osd_tile_point) points;
     OSD_LIST(osd_tile) tiles; /* the detour's come last */
     uint32_t leap_tile_count;
     uint64_t neighbour_count;
+    /* What is filled in last, a face at a time. */
+    uint32_t *slots, *neighbours, *vertex_numbers;
+    edge_numbers *edge_numbers;
+    osd_face_map *maps;
 } layout;
 
 /* A face's corner i, counted from its starting corner. */
@@ -123,12 +137,21 @@ static bool pack_kind(layout *l, uint32_t index) {
                                .face_count = (uint8_t)count,
                                .neighbour_count = (uint8_t)kind.neighbour_count,
                                .owned = mask,
+                               .pitch = (uint8_t)count,
                                .regular = index == l->kinds->regular};
         if (!OSD_PUSH(l->scratch, l->tiles, tile)) return false;
         l->neighbour_count += (uint64_t)count * kind.neighbour_count;
         at += count;
     }
     return true;
+}
+
+static bool seat_faces(layout *l) {
+    l->seats = OSD_NEW(l->scratch, seat, l->level->face_count);
+    for (uint32_t i = 0; l->seats != NULL && i < l->tiles.count; ++i)
+        for (uint32_t index = 0; index < l->tiles.items[i].face_count; ++index)
+            l->seats[l->order[l->tiles.items[i].first_slot + index]] = (seat){i, index};
+    return l->seats != NULL;
 }
 
 /* Full tiles come first in the output, where each of their rows starts on a cache line. */
@@ -145,66 +168,24 @@ static uint32_t place_tiles(layout *l) {
     return next;
 }
 
-/* A GPU hands neighbouring tiles to the same processor. Regular ones wait for memory and the others for arithmetic, so
- * the others are dealt evenly among the first three quarters of the regular ones, the rarest kinds first. */
-static void schedule_tiles(const osd_tile *tiles, uint32_t count, osd_tile *out) {
-    uint64_t regular_count = 0;
-    for (uint32_t i = 0; i < count; ++i) regular_count += tiles[i].regular;
-    const uint64_t other_count = count - regular_count;
-    uint64_t regular_done = 0, others_done = 0;
-    for (const osd_tile *regular = tiles, *other = tiles + count; regular_done + others_done < count; ++out)
-        if (others_done < other_count && 3 * others_done * regular_count <= 4 * regular_done * other_count) {
-            do --other;
-            while (other->regular);
-            *out = *other;
-            ++others_done;
-        } else {
-            while (!regular->regular) ++regular;
-            *out = *regular++;
-            ++regular_done;
-        }
-}
-
-static bool fill_leap(const layout *l, osd_pool *pool, osd_leap *leap) {
+static void fill_slots(const layout *l, uint32_t face) {
     const osd_kinds *kinds = l->kinds;
-    uint32_t *slots = OSD_NEW(pool, uint32_t, l->level->face_count);
-    uint32_t *neighbours = OSD_NEW(pool, uint32_t, l->neighbour_count);
-    osd_tile *tiles = OSD_NEW(pool, osd_tile, l->leap_tile_count);
-    leap->points = OSD_COPY(pool, osd_tile_point, l->points.items, l->points.count);
-    if (slots == NULL || neighbours == NULL || tiles == NULL || leap->points == NULL) return false;
-    for (uint32_t at = 0; at < l->level->face_count; ++at)
-        slots[at] = 4 * l->order[at] + kinds->face_starts[l->order[at]] % l->level->face_size;
-    for (uint32_t i = 0; i < l->leap_tile_count; ++i) {
-        const osd_tile *tile = &l->tiles.items[i];
-        for (uint32_t face = 0; face < tile->face_count; ++face) {
-            const uint32_t *own = kinds->neighbours + kinds->first_neighbours[l->order[tile->first_slot + face]];
-            for (size_t k = 0; k < tile->neighbour_count; ++k)
-                neighbours[tile->first_neighbour + k * tile->face_count + face] = own[k];
-        }
-    }
-    schedule_tiles(l->tiles.items, l->leap_tile_count, tiles);
-    leap->tiles = tiles;
-    leap->neighbours = neighbours;
-    leap->slots = slots;
-    leap->tile_count = l->leap_tile_count;
-    leap->neighbour_count = l->neighbour_count;
-    leap->slot_count = l->level->face_count;
-    leap->point_count = l->points.count;
-    return true;
+    const seat own = l->seats[face];
+    const osd_tile *tile = &l->tiles.items[own.tile];
+    l->slots[tile->first_slot + own.index] = 4 * face + kinds->face_starts[face] % l->level->face_size;
+    const uint32_t *from = kinds->neighbours + kinds->first_neighbours[face];
+    for (size_t k = 0, count = tile->neighbour_count, pitch = tile->face_count; k < count; ++k)
+        l->neighbours[tile->first_neighbour + own.index + k * pitch] = from[k];
 }
-
-typedef struct edge_numbers {
-    uint32_t first;
-    uint8_t spacing, end; /* `end` is where the owner starts */
-} edge_numbers;
 
 /* Numbers a face's inside in its map, and the edges and corners it owns in the level's lists. */
-static void number_owned(const layout *l, const osd_tile *tile, uint32_t index, osd_face_map *maps, edge_numbers *edges,
-                         uint32_t *vertices) {
+static void number_owned(const layout *l, uint32_t face) {
     const osd_topology *t = l->level;
-    const uint32_t face = l->order[tile->first_slot + index], spacing = tile->face_count, side = l->side;
-    uint32_t next = tile->first_point + index;
-    osd_face_map *map = &maps[face];
+    const osd_tile *tile = &l->tiles.items[l->seats[face].tile];
+    const uint32_t spacing = tile->face_count, side = l->side;
+    uint32_t next = tile->first_point + l->seats[face].index;
+    osd_face_map *map = &l->maps[face];
+    *map = (osd_face_map){0};
     osd_map_set_inside(map, t->face_size, side, next, spacing);
     for (uint32_t turn = l->kinds->face_starts[face] % t->face_size; turn != 0; --turn) {
         const uint32_t x_step = map->x_step; /* (x, y) is (y, side - x) as seen from the next corner */
@@ -216,33 +197,58 @@ static void number_owned(const layout *l, const osd_tile *tile, uint32_t index, 
     for (uint32_t i = 0; i < t->face_size; ++i) {
         const uint32_t corner = corner_of(l, face, i);
         if ((tile->owned >> (OSD_OWNS_CORNER + i) & 1) != 0) {
-            vertices[t->corner_vertices[corner]] = next;
+            l->vertex_numbers[t->corner_vertices[corner]] = next;
             next += spacing;
         }
         if ((tile->owned >> i & 1) != 0) {
-            edges[t->corner_edges[corner]] = (edge_numbers){next, tile->face_count, (uint8_t)osd_corner_end(t, corner)};
+            l->edge_numbers[t->corner_edges[corner]] =
+                (edge_numbers){next, tile->face_count, (uint8_t)osd_corner_end(t, corner)};
             next += spacing * (side - 1);
         }
     }
 }
 
-static bool make_numbering(const layout *l, osd_pool *pool, osd_numbering *out) {
+static void fill_owned(void *argument, uint32_t begin, uint32_t end) {
+    for (uint32_t face = begin; face < end; ++face) {
+        fill_slots(argument, face);
+        number_owned(argument, face);
+    }
+}
+
+static void number_borders(void *argument, uint32_t begin, uint32_t end) {
+    const layout *l = argument;
     const osd_topology *t = l->level;
-    osd_face_map *maps = OSD_NEW_ZEROED(pool, osd_face_map, t->face_count);
-    edge_numbers *edges = OSD_NEW(l->scratch, edge_numbers, t->edge_count);
-    uint32_t *vertices = OSD_NEW(l->scratch, uint32_t, t->vertex_count);
-    if (maps == NULL || edges == NULL || vertices == NULL) return false;
-    for (uint32_t i = 0; i < l->tiles.count; ++i)
-        for (uint32_t index = 0; index < l->tiles.items[i].face_count; ++index)
-            number_owned(l, &l->tiles.items[i], index, maps, edges, vertices);
-    for (uint32_t face = 0, corner = 0; face < t->face_count; ++face)
+    for (uint32_t face = begin, corner = begin * t->face_size; face < end; ++face)
         for (uint32_t i = 0; i < t->face_size; ++i, ++corner) {
-            const edge_numbers edge = edges[t->corner_edges[corner]];
-            maps[face].corners[i] = vertices[t->corner_vertices[corner]];
-            osd_map_set_edge(&maps[face], i, l->side, edge.first, edge.spacing, edge.end != osd_corner_end(t, corner));
+            const edge_numbers edge = l->edge_numbers[t->corner_edges[corner]];
+            l->maps[face].corners[i] = l->vertex_numbers[t->corner_vertices[corner]];
+            osd_map_set_edge(&l->maps[face], i, l->side, edge.first, edge.spacing,
+                             edge.end != osd_corner_end(t, corner));
         }
-    *out =
-        (osd_numbering){.maps = maps, .map_count = t->face_count, .depth = l->kinds->depth, .face_size = t->face_size};
+}
+
+static bool fill_leap(layout *l, osd_pool *pool, osd_leap *leap, osd_numbering *numbering) {
+    const osd_topology *t = l->level;
+    osd_tile *tiles = OSD_NEW(pool, osd_tile, l->leap_tile_count);
+    leap->slots = l->slots = OSD_NEW(pool, uint32_t, t->face_count);
+    leap->neighbours = l->neighbours = OSD_NEW(pool, uint32_t, l->neighbour_count);
+    leap->points = OSD_COPY(pool, osd_tile_point, l->points.items, l->points.count);
+    l->maps = OSD_NEW(pool, osd_face_map, t->face_count);
+    l->edge_numbers = OSD_NEW(l->scratch, edge_numbers, t->edge_count);
+    l->vertex_numbers = OSD_NEW(l->scratch, uint32_t, t->vertex_count);
+    if (tiles == NULL || l->slots == NULL || l->neighbours == NULL || leap->points == NULL || l->maps == NULL ||
+        l->edge_numbers == NULL || l->vertex_numbers == NULL)
+        return false;
+    osd_parallel_for(pool->context, t->face_count, FACES_IN_TASK, fill_owned, l);
+    osd_parallel_for(pool->context, t->face_count, FACES_IN_TASK, number_borders, l);
+    osd_tiles_schedule(l->tiles.items, l->leap_tile_count, tiles);
+    leap->tiles = tiles;
+    leap->tile_count = l->leap_tile_count;
+    leap->neighbour_count = l->neighbour_count;
+    leap->slot_count = t->face_count;
+    leap->point_count = l->points.count;
+    *numbering = (osd_numbering){
+        .maps = l->maps, .map_count = t->face_count, .depth = l->kinds->depth, .face_size = t->face_size};
     return true;
 }
 
@@ -254,10 +260,11 @@ bool osd_tiles_build(osd_kinds *kinds, const osd_topology *output, osd_pool *poo
         l.leap_tile_count = l.tiles.count;
         if (!pack_kind(&l, kind)) return false;
     }
+    if (!seat_faces(&l)) return false;
     *point_count = place_tiles(&l);
     detour->tile_count = l.tiles.count - l.leap_tile_count;
     detour->tiles = OSD_COPY(pool, osd_tile, l.tiles.items + l.leap_tile_count, detour->tile_count);
-    return detour->tiles != NULL && fill_leap(&l, pool, leap) && make_numbering(&l, pool, numbering);
+    return detour->tiles != NULL && fill_leap(&l, pool, leap, numbering);
 }
 
 uint64_t osd_leap_bytes(const osd_leap *leap, const osd_detour *detour) {

@@ -40,13 +40,35 @@ typedef struct stable_layout {
     const osd_topology *cage;
     uint32_t side;
     uint32_t next; /* the first number of the next face's inside */
+    /* From a cage's numbers to those of the member in hand. Sums wrap. A cut's copies follow the uncut vertices. */
+    uint32_t uncut_count, vertex_shift, copy_shift, edge_origin;
+    uint32_t copies_end, edges_end; /* of the members so far */
 } stable_layout;
+
+static uint32_t vertex_number(const stable_layout *layout, uint32_t corner) {
+    const uint32_t vertex = layout->cage->corner_vertices[corner];
+    return vertex + (vertex < layout->uncut_count ? layout->vertex_shift : layout->copy_shift);
+}
+
+/* Edges and copies are numbered as the faces meet them, so each member has a range of both. */
+static void begin_member(stable_layout *layout, const osd_part *part) {
+    const osd_topology *cage = layout->cage;
+    const uint32_t first_copy = layout->copies_end, first_edge = layout->edges_end;
+    for (uint32_t corner = osd_face_first(cage, part[0].face); corner < osd_face_first(cage, part[1].face); ++corner) {
+        layout->copies_end = osd_max(layout->copies_end, cage->corner_vertices[corner] + 1);
+        layout->edges_end = osd_max(layout->edges_end, cage->corner_edges[corner] + 1);
+    }
+    layout->vertex_shift = layout->next - part[0].vertex;
+    layout->copy_shift = layout->vertex_shift + part[1].vertex - first_copy;
+    layout->edge_origin = layout->copy_shift + layout->copies_end - first_edge * (layout->side - 1);
+    layout->next = layout->edge_origin + layout->edges_end * (layout->side - 1);
+}
 
 /* Gives a map's edge the part of a cage edge that starts `skipped` steps from `corner`. */
 static void set_cage_edge(const stable_layout *layout, uint32_t corner, uint32_t skipped, osd_face_map *map,
                           uint32_t edge) {
     const osd_topology *cage = layout->cage;
-    const uint32_t first = cage->vertex_count + cage->corner_edges[corner] * (layout->side - 1);
+    const uint32_t first = layout->edge_origin + cage->corner_edges[corner] * (layout->side - 1);
     osd_map_set_edge(map, edge, layout->side, first, 1, osd_corner_end(cage, corner) != 0);
     map->edge_origins[edge] += skipped * map->edge_steps[edge];
 }
@@ -56,7 +78,7 @@ static osd_face_map map_regular_face(stable_layout *layout, uint32_t face) {
     const uint32_t side = layout->side;
     osd_face_map map = {0};
     for (uint32_t i = 0; i < size; ++i) {
-        map.corners[i] = layout->cage->corner_vertices[first + i];
+        map.corners[i] = vertex_number(layout, first + i);
         set_cage_edge(layout, first + i, 0, &map, i);
     }
     osd_map_set_inside(&map, size, side, layout->next, 1);
@@ -76,7 +98,7 @@ static void map_polygon(stable_layout *layout, uint32_t face, osd_face_map *maps
         osd_map_set_edge(map, 2, half, centre + 1 + before * each, 1, true);
         set_cage_edge(layout, first + before, half, map, 3);
         osd_map_set_inside(map, 4, half, centre + i * each + half, 1);
-        map->corners[0] = layout->cage->corner_vertices[first + i];
+        map->corners[0] = vertex_number(layout, first + i);
         map->corners[1] = map->edge_origins[0] + half * map->edge_steps[0];
         map->corners[2] = centre;
         map->corners[3] = map->edge_origins[3];
@@ -84,24 +106,30 @@ static void map_polygon(stable_layout *layout, uint32_t face, osd_face_map *maps
     layout->next += 1 + size * each;
 }
 
-bool osd_stable_numbering(const osd_request *request, osd_pool *pool, osd_numbering *out) {
+bool osd_stable_numbering(const osd_request *request, osd_pool *pool, osd_member *members, osd_numbering *out) {
     const osd_topology *cage = osd_request_cage(request);
     const uint32_t level = osd_regular_level(request), side = 1u << request->level_count;
     const uint32_t count = (uint32_t)request->counts[level].faces;
     osd_face_map *maps = OSD_NEW(pool, osd_face_map, count);
     if (maps == NULL) return false;
-    stable_layout layout = {cage, side, cage->vertex_count + cage->edge_count * (side - 1)};
-    for (uint32_t face = 0; face < cage->face_count; ++face) {
-        if (level == 0) {
-            maps[face] = map_regular_face(&layout, face);
-        } else if (osd_face_size(cage, face) != 4) {
-            map_polygon(&layout, face, &maps[osd_face_first(cage, face)]);
-        } else {
-            const osd_face_map whole = map_regular_face(&layout, face);
-            for (uint32_t child = 0; child < 4; ++child)
-                maps[osd_face_first(cage, face) + child] =
-                    osd_map_of_part(&whole, side, osd_place_descendant(4, child, 1, (int32_t)side / 2), side / 2);
+    const osd_mesh *mesh = request->mesh;
+    stable_layout layout = {cage, side, .uncut_count = mesh->desc.vertex_count, .copies_end = mesh->desc.vertex_count};
+    for (uint32_t i = 0; i < mesh->part_count; ++i) {
+        members[i].first_vertex = layout.next;
+        begin_member(&layout, &mesh->parts[i]);
+        for (uint32_t face = mesh->parts[i].face; face < mesh->parts[i + 1].face; ++face) {
+            if (level == 0) {
+                maps[face] = map_regular_face(&layout, face);
+            } else if (osd_face_size(cage, face) != 4) {
+                map_polygon(&layout, face, &maps[osd_face_first(cage, face)]);
+            } else {
+                const osd_face_map whole = map_regular_face(&layout, face);
+                for (uint32_t child = 0; child < 4; ++child)
+                    maps[osd_face_first(cage, face) + child] =
+                        osd_map_of_part(&whole, side, osd_place_descendant(4, child, 1, (int32_t)side / 2), side / 2);
+            }
         }
+        members[i].vertex_count = layout.next - members[i].first_vertex;
     }
     *out = (osd_numbering){.maps = maps,
                            .map_count = count,

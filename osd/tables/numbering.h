@@ -8,8 +8,9 @@
 /* The first level whose faces all have the scheme's own size: 0 or 1. */
 uint32_t osd_regular_level(const osd_request *request);
 
-/* Needs a level count of 1 or more. The maps belong to the faces of the regular level. */
-bool osd_stable_numbering(const osd_request *request, osd_pool *pool, osd_numbering *out);
+/* Needs a level count of 1 or more. The maps belong to the faces of the regular level. Sets each member's
+ * range of vertices. */
+bool osd_stable_numbering(const osd_request *request, osd_pool *pool, osd_member *members, osd_numbering *out);
 
 /* Numbers a grid's inside row by row from `first`, `spacing` apart. */
 void osd_map_set_inside(osd_face_map *map, uint32_t face_size, uint32_t side, uint32_t first, uint32_t spacing);

@@ -58,7 +58,7 @@ static osd_spot reach_level_k(osd_plan *plan, bool in_place) {
     return at;
 }
 
-static void plan_leap(osd_plan *plan) {
+static bool plan_leap(osd_plan *plan, osd_pool *pool) {
     const osd_tables *tables = plan->tables;
     const bool stable = plan->order == OSD_ORDER_STABLE;
     const osd_spot start = reach_level_k(plan, false);
@@ -79,8 +79,11 @@ static void plan_leap(osd_plan *plan) {
         osd_leap_step *step = &add_step(plan, OSD_STEP_LEAP, start, refined)->leap;
         *step = (osd_leap_step){.leap = tables->leap};
         if (stable) step->stable = tables->numberings[OSD_ORDER_STABLE];
+        if ((stable || step->leap.depth <= OSD_SHALLOW_DEPTH) && !osd_tiles_sweep(&step->leap, OSD_TILE_FACES, pool))
+            return false;
     }
     add_gather(plan, tables->welds[plan->order], refined, refined);
+    return true;
 }
 
 static const uint32_t *renumber(const uint32_t *list, uint32_t count, const uint32_t *numbers, osd_pool *pool) {
@@ -124,9 +127,8 @@ osd_status osd_plan_make(const osd_tables *tables, const osd_evaluator_desc *des
         return OSD_FAIL(error, OSD_ERROR_INPUT, "varying data needs tables that were built with `varying` set");
     *out = (osd_plan){
         .tables = tables, .order = d.order, .widths = {d.vertex_width, d.varying_width}, .gradients = d.gradients != 0};
-    if (tables->info.method == OSD_METHOD_LEVELS) return plan_levels(out, pool) ? OSD_OK : OSD_NO_MEMORY(error);
-    plan_leap(out);
-    return OSD_OK;
+    const bool done = tables->info.method == OSD_METHOD_LEVELS ? plan_levels(out, pool) : plan_leap(out, pool);
+    return done ? OSD_OK : OSD_NO_MEMORY(error);
 }
 
 static osd_status bind_data(const osd_plan *plan, osd_data data, osd_input in, osd_output out, osd_transfer *ends,

@@ -22,6 +22,15 @@ osd_status osd_tables_level(const osd_tables *tables, uint32_t level, osd_level_
     return OSD_STRUCT_WRITE(osd_level_tables, edit_values, &tables->levels[level], out, error);
 }
 
+osd_status osd_tables_member(const osd_tables *tables, uint32_t index, osd_member *out, osd_error *error) {
+    OSD_REQUIRE(tables, error);
+    OSD_REQUIRE(out, error);
+    if (index >= tables->member_count)
+        return OSD_FAIL(error, OSD_ERROR_INPUT, "there is no member %u among %u", index, tables->member_count);
+    *out = tables->members[index];
+    return OSD_OK;
+}
+
 osd_status osd_room_check(const void *out, size_t capacity, uint64_t needed, osd_error *error) {
     if (needed <= (out != NULL ? capacity : 0)) return OSD_OK;
     return OSD_FAIL(error, OSD_ERROR_INPUT, "the output has room for %zu items, and needs %" PRIu64,

@@ -22,7 +22,7 @@ struct osd_tables {
     osd_leap leap;
     osd_detour detour;
     osd_gather loose;             /* vertices in no face: from level k to the last, where the leap leaves them out */
-    const uint32_t *loose_stable; /* their numbers in the cage */
+    const uint32_t *loose_stable; /* their numbers in the stable order */
     const uint32_t *loose_output; /* and, without a leap, in the evaluation order */
     osd_gather exit;              /* without a leap: from the last level to the output, for a split or a limit */
     osd_gather welds[2];          /* by osd_order: from one copy of a vertex to another; the second only with a leap */
@@ -36,7 +36,8 @@ struct osd_tables {
     const uint32_t *first_places;       /* the same for their numbers in a location */
     const uint32_t *cage_indices;       /* the index buffer at level 0 */
     const osd_location *cage_locations; /* at level 0 */
-    uint32_t scheme_face_size;
+    const osd_member *members;
+    uint32_t member_count, scheme_face_size;
 };
 
 /* Where a face of some level lies. Its own (x, y) is at u = (origin + (x, y) * axis) / side, and v likewise. */

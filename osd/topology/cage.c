@@ -2,15 +2,29 @@
 
 #include "topology/sharpness.h"
 
-/* Open addressing over pairs of vertices, so that a huge valence costs no more than a small one. */
+/* Each pair of vertices has a slot for the first corner on it. An edge's lower vertex keeps a few, which follows the
+ * mesh's own locality. The rest go by open addressing, so that a huge valence costs no more than a small one. */
+enum { NEAR_SLOTS = 4 };
+
+typedef struct near_slot {
+    uint32_t other, corner;
+} near_slot;
+
 typedef struct edge_finder {
     const osd_topology *topology;
-    uint32_t *slots; /* the first corner on each pair */
+    near_slot *near;
+    uint32_t *slots;
     uint64_t slot_count;
 } edge_finder;
 
 static uint32_t *find_slot(const edge_finder *finder, uint32_t a, uint32_t b) {
     const osd_topology *t = finder->topology;
+    near_slot *near = finder->near + NEAR_SLOTS * (size_t)osd_min(a, b);
+    for (uint32_t i = 0; i < NEAR_SLOTS; ++i)
+        if (near[i].corner == OSD_NONE || near[i].other == osd_max(a, b)) {
+            near[i].other = osd_max(a, b);
+            return &near[i].corner;
+        }
     const uint64_t hash = ((uint64_t)osd_min(a, b) << 32 | osd_max(a, b)) * 0x9E3779B97F4A7C15u;
     const uint64_t mixed = (hash ^ hash >> 32) * 0x9E3779B97F4A7C15u >> 32;
     for (uint64_t slot = mixed * finder->slot_count >> 32;; slot = slot + 1 == finder->slot_count ? 0 : slot + 1) {
@@ -141,15 +155,17 @@ bool osd_cage_build(osd_cage *cage, osd_pool *pool, const osd_mesh_desc *desc, u
     osd_pool scratch = {.context = pool->context};
     edge_finder finder = {.topology = t, .slot_count = (uint64_t)corner_count * 3 / 2};
     finder.slots = OSD_NEW_NONES(&scratch, finder.slot_count);
+    finder.near = osd_pool_take_filled(&scratch, NEAR_SLOTS * (uint64_t)t->vertex_count, sizeof(near_slot), 0xFF);
     t->corner_vertices = OSD_COPY(pool, uint32_t, desc->face_vertices, corner_count);
     t->corner_edges = OSD_NEW(pool, uint32_t, corner_count);
     cage->edge_flags = OSD_NEW(pool, uint8_t, corner_count);
     cage->vertex_flags = OSD_NEW(pool, uint8_t, t->vertex_count);
     cage->valences = OSD_NEW_ZEROED(pool, uint32_t, t->vertex_count);
-    const bool done = finder.slots != NULL && t->corner_vertices != NULL && t->corner_edges != NULL &&
-                      cage->edge_flags != NULL && cage->vertex_flags != NULL && cage->valences != NULL &&
-                      index_faces(t, pool, desc) && find_edges(cage, &finder, &scratch) && osd_topology_link(t, pool) &&
-                      classify_vertices(cage, &scratch) && apply_tags(cage, pool, &finder, desc, stray_crease);
+    const bool done = finder.slots != NULL && finder.near != NULL && t->corner_vertices != NULL &&
+                      t->corner_edges != NULL && cage->edge_flags != NULL && cage->vertex_flags != NULL &&
+                      cage->valences != NULL && index_faces(t, pool, desc) && find_edges(cage, &finder, &scratch) &&
+                      osd_topology_link(t, pool) && classify_vertices(cage, &scratch) &&
+                      apply_tags(cage, pool, &finder, desc, stray_crease);
     osd_pool_free(scratch);
     return done;
 }

@@ -13,7 +13,7 @@ typedef struct osd_cut {
 } osd_cut;
 
 /* Marks the edges whose faces have different `values` at either end. */
-void osd_mark_seams(const osd_topology *cage, const uint32_t *values, bool *edges);
+void osd_mark_seams(const osd_topology *t, const uint32_t *values, bool *edges);
 /* Marks the edges across which a normal jumps. */
 void osd_mark_creases(const osd_cage *cage, osd_scheme scheme, bool *edges);
 

@@ -65,8 +65,12 @@ static osd_status fill(osd_mesh *mesh, uint32_t corner_count, osd_error *error) 
     desc->normals = NULL;
     desc->face_normals = NULL;
     desc->normal_count = 0;
+    const osd_part whole[] = {{0, 0}, {desc->vertex_count, desc->face_count}};
+    mesh->parts = OSD_COPY(&mesh->pool, osd_part, whole, 2);
+    mesh->part_count = 1;
     uint32_t stray = OSD_NONE;
-    if (!keep_arrays(mesh, corner_count) || !osd_cage_build(&mesh->cage, &mesh->pool, desc, corner_count, &stray))
+    if (mesh->parts == NULL || !keep_arrays(mesh, corner_count) ||
+        !osd_cage_build(&mesh->cage, &mesh->pool, desc, corner_count, &stray))
         return OSD_NO_MEMORY(error);
     if (stray == OSD_NONE) return OSD_OK;
     return OSD_BLAME(error, &mesh->origin, OSD_ITEM_CREASE, stray,

@@ -20,11 +20,22 @@ typedef struct osd_origin {
     const uint32_t *lines[OSD_ITEM_KINDS];
 } osd_origin;
 
+typedef struct osd_part { /* where a member of a crowd starts */
+    uint32_t vertex, face;
+} osd_part;
+
+typedef struct osd_disputes { /* the rules on which a crowd's members differ */
+    bool boundary, creasing, triangles, uv_interpolation;
+} osd_disputes;
+
 struct osd_mesh {
     osd_pool pool;
     osd_mesh_desc desc;
     osd_origin origin;
     osd_cage cage;
+    const osd_part *parts; /* one more follows the last */
+    uint32_t part_count;
+    osd_disputes disputes;
 };
 
 osd_status osd_mesh_build(osd_context *context, const osd_mesh_desc *desc, const osd_origin *origin, osd_mesh **out,
@@ -32,6 +43,10 @@ osd_status osd_mesh_build(osd_context *context, const osd_mesh_desc *desc, const
 
 static inline uint32_t osd_desc_face_size(const osd_mesh_desc *desc, uint32_t face) {
     return desc->face_sizes != NULL ? desc->face_sizes[face] : desc->face_size;
+}
+
+static inline const osd_labels *osd_labels_of(const osd_mesh_desc *mesh, uint32_t kind) {
+    return kind == 0 ? &mesh->objects : kind == 1 ? &mesh->groups : &mesh->materials;
 }
 
 /* Checks faces alone, and counts their corners. */

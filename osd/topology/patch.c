@@ -7,21 +7,25 @@
 enum { KEY_FACE_SIZE, KEY_FACES, KEY_VERTICES, KEY_CORE_VERTICES, KEY_EDGES, KEY_RECORDS, KEY_HEADER };
 enum { RECORD_WORDS = 4 };
 
+bool osd_cutter_fork(osd_cutter *cutter, osd_pool *pool) {
+    const osd_topology *t = cutter->level;
+    cutter->pool = pool;
+    cutter->vertices = cutter->edges = cutter->faces = cutter->key = (osd_index_list){0};
+    cutter->local_vertices = OSD_NEW_NONES(pool, t->vertex_count);
+    cutter->local_edges = OSD_NEW_NONES(pool, t->edge_count);
+    cutter->face_taken = OSD_NEW_ZEROED(pool, bool, t->face_count);
+    return cutter->local_vertices != NULL && cutter->local_edges != NULL && cutter->face_taken != NULL;
+}
+
 bool osd_cutter_init(osd_cutter *cutter, const osd_topology *t, const osd_rules *rules, uint32_t depth, bool graded,
                      osd_pool *pool) {
     *cutter = (osd_cutter){.level = t,
-                           .pool = pool,
                            .core_only = osd_rules_are_linear(rules),
                            .graded = graded || rules->seams,
                            .lasting = rules->creasing == OSD_CREASING_UNIFORM ? (float)depth : OSD_SHARP};
     uint32_t *starts = cutter->fan_starts = OSD_NEW_ZEROED(pool, uint32_t, (uint64_t)t->vertex_count + 2);
     cutter->fans = OSD_NEW(pool, uint32_t, t->corner_count);
-    cutter->local_vertices = OSD_NEW_NONES(pool, t->vertex_count);
-    cutter->local_edges = OSD_NEW_NONES(pool, t->edge_count);
-    cutter->face_taken = OSD_NEW_ZEROED(pool, bool, t->face_count);
-    if (starts == NULL || cutter->fans == NULL || cutter->local_vertices == NULL || cutter->local_edges == NULL ||
-        cutter->face_taken == NULL)
-        return false;
+    if (starts == NULL || cutter->fans == NULL || !osd_cutter_fork(cutter, pool)) return false;
     for (uint32_t corner = 0; corner < t->corner_count; ++corner) ++starts[t->corner_vertices[corner] + 2];
     for (uint32_t vertex = 0; vertex < t->vertex_count; ++vertex) starts[vertex + 2] += starts[vertex + 1];
     for (uint32_t corner = 0; corner < t->corner_count; ++corner)
@@ -29,15 +33,11 @@ bool osd_cutter_init(osd_cutter *cutter, const osd_topology *t, const osd_rules 
     return true;
 }
 
-static uint32_t fan_size(const osd_cutter *cutter, uint32_t vertex) {
-    return cutter->fan_starts[vertex + 1] - cutter->fan_starts[vertex];
-}
-
 uint32_t osd_cutter_reach(const osd_cutter *cutter, uint32_t face) {
     const osd_topology *t = cutter->level;
     uint32_t reach = 0;
     for (uint32_t i = 0; i < t->face_size; ++i)
-        reach += cutter->core_only ? 1 : fan_size(cutter, t->corner_vertices[face * t->face_size + i]);
+        reach += cutter->core_only ? 1 : osd_cutter_fan_size(cutter, t->corner_vertices[face * t->face_size + i]);
     return reach;
 }
 
@@ -83,7 +83,7 @@ static inline uint32_t turn(const osd_topology *t, uint32_t corner, bool forward
 
 static bool take_fan(osd_cutter *cutter, uint32_t start) {
     const osd_topology *t = cutter->level;
-    const uint32_t vertex = t->corner_vertices[start], size = fan_size(cutter, vertex);
+    const uint32_t vertex = t->corner_vertices[start], size = osd_cutter_fan_size(cutter, vertex);
     if (!make_room(cutter, size)) return false;
     for (uint32_t way = 0, steps = 1; way < 2; ++way)
         for (uint32_t corner = start; steps < size; ++steps) {
@@ -207,6 +207,8 @@ bool osd_patch_topology(const uint32_t *key, osd_pool *pool, osd_topology *t) {
     }
     return true;
 }
+
+uint32_t osd_patch_vertex_count(const uint32_t *key) { return key[KEY_VERTICES]; }
 
 uint32_t osd_cutter_intern(const osd_cutter *cutter, osd_interner *keys, osd_pool *pool) {
     return osd_intern(keys, pool, cutter->key.items, cutter->key.count * (uint32_t)sizeof(uint32_t));

@@ -31,6 +31,13 @@ typedef struct osd_cutter {
 bool osd_cutter_init(osd_cutter *cutter, const osd_topology *level, const osd_rules *rules, uint32_t depth, bool graded,
                      osd_pool *pool);
 
+/* Gives a copy of a cutter scratch of its own, so that another thread can use it. */
+bool osd_cutter_fork(osd_cutter *cutter, osd_pool *pool);
+
+static inline uint32_t osd_cutter_fan_size(const osd_cutter *cutter, uint32_t vertex) {
+    return cutter->fan_starts[vertex + 1] - cutter->fan_starts[vertex];
+}
+
 /* The number of faces at the vertices of a face, counted with repeats: a bound on its patch that costs no walk. */
 uint32_t osd_cutter_reach(const osd_cutter *cutter, uint32_t face);
 
@@ -42,6 +49,7 @@ uint32_t osd_cutter_intern(const osd_cutter *cutter, osd_interner *keys, osd_poo
 /* Gives key 0 to the regular quad patch, and finds the place of each of its vertices in their 4 x 4 grid. */
 bool osd_intern_regular_patch(osd_interner *keys, osd_pool *pool, uint8_t cells[16]);
 
+uint32_t osd_patch_vertex_count(const uint32_t *key);
 /* Makes the settled topology that a key describes. */
 bool osd_patch_topology(const uint32_t *key, osd_pool *pool, osd_topology *out);
 

@@ -61,6 +61,14 @@ static osd_status check_channel(const osd_mesh *mesh, const osd_tables_desc *d, 
     return OSD_OK;
 }
 
+static const char *unsettled_rule(osd_disputes disputes, const osd_tables_desc *d) {
+    if (disputes.boundary && d->boundary == OSD_BOUNDARY_DEFAULT) return "boundary";
+    if (disputes.creasing && d->creasing == OSD_CREASING_DEFAULT) return "creasing";
+    if (disputes.triangles && d->triangles == OSD_TRIANGLES_DEFAULT) return "triangles";
+    const bool open = d->channel.face_values != NULL && d->channel.interpolation == OSD_UV_DEFAULT;
+    return disputes.uv_interpolation && open ? "UV interpolation" : NULL;
+}
+
 osd_status osd_request_read(const osd_mesh *mesh, const osd_tables_desc *desc, osd_request *out, osd_error *error) {
     osd_tables_desc d;
     OSD_TRY(OSD_STRUCT_READ(osd_tables_desc, varying, &d, desc, error));
@@ -74,6 +82,10 @@ osd_status osd_request_read(const osd_mesh *mesh, const osd_tables_desc *desc, o
     if (d.scheme == OSD_SCHEME_LOOP) OSD_TRY(check_triangles(mesh, error));
     for (uint32_t i = 0; i < mesh->desc.edit_count; ++i) OSD_TRY(check_path(mesh, d.scheme, i, error));
     OSD_TRY(check_channel(mesh, &d, error));
+    const char *unsettled = unsettled_rule(mesh->disputes, &d);
+    if (unsettled != NULL)
+        return OSD_FAIL(error, OSD_ERROR_INPUT, "the crowd's meshes differ in their %s rule; choose one for all",
+                        unsettled);
     if (d.channel.interpolation == OSD_UV_DEFAULT) d.channel.interpolation = mesh->desc.uv_interpolation;
 
     *out =

@@ -12,6 +12,6 @@ typedef struct osd_sector {
 } osd_sector;
 
 /* Boundary and non-manifold edges are locked, so they are walls whatever `wall` is. */
-osd_sector osd_sector_of(const osd_topology *level, uint32_t corner, float wall);
+osd_sector osd_sector_of(const osd_topology *t, uint32_t corner, float wall);
 
 #endif

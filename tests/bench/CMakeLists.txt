@@ -1,4 +1,4 @@
-add_executable(osier-bench anywhere.c device.c engine.c main.c report.c timing.c)
+add_executable(osier-bench anywhere.c crowd.c device.c engine.c layouts.c main.c report.c timing.c)
 target_link_libraries(osier-bench PRIVATE osier_options m)
 if(OSIER_HAS_CUDA)
     target_sources(osier-bench PRIVATE floor.cu)

@@ -59,3 +59,10 @@ osd_status bench_buffer_fill(cli_job *job, const bench_buffer *buffer) {
     if (buffer->cuda == NULL) memset(buffer->data, 0xFF, buffer->count * sizeof(float));
     return ON_GPU(job, bench_gpu_fill(buffer->data, buffer->count));
 }
+
+osd_status bench_buffer_fill_rows(cli_job *job, const bench_buffer *buffer, uint32_t width, uint32_t stride) {
+    if (width == stride) return bench_buffer_fill(job, buffer);
+    for (size_t i = 0; buffer->cuda == NULL && i < buffer->count; i += stride)
+        memset(buffer->data + i, 0xFF, width * sizeof(float));
+    return ON_GPU(job, bench_gpu_fill_rows(buffer->data, buffer->count, width, stride));
+}

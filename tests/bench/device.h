@@ -24,5 +24,7 @@ void bench_buffer_destroy(bench_buffer *buffer);
 osd_status bench_buffer_read(cli_job *job, const bench_buffer *buffer, float *out);
 /* Writes NaN over the whole buffer as fast as the device can. This is the floor, and also shows unwritten output. */
 osd_status bench_buffer_fill(cli_job *job, const bench_buffer *buffer);
+/* The same for the first `width` floats of every `stride`. */
+osd_status bench_buffer_fill_rows(cli_job *job, const bench_buffer *buffer, uint32_t width, uint32_t stride);
 
 #endif

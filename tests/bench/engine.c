@@ -2,10 +2,10 @@
 
 #include "output.h"
 
-osd_status bench_engine_create(cli_job *job, osd_method method, osd_order order, bench_engine *out) {
+osd_status bench_engine_create(cli_job *job, osd_method method, osd_order order, uint32_t width, bench_engine *out) {
     osd_error *error = &job->error;
     osd_tables_desc tables = job->options.tables;
-    const osd_evaluator_desc xyz = {.struct_size = sizeof xyz, .order = order, .vertex_width = 3};
+    const osd_evaluator_desc widths = {.struct_size = sizeof widths, .order = order, .vertex_width = width};
     tables.method = method;
     *out = (bench_engine){.info = {.struct_size = sizeof out->info}};
     CLI_TRY(osd_mesh_create(job->context, &job->cage, &out->mesh, error));
@@ -14,10 +14,10 @@ osd_status bench_engine_create(cli_job *job, osd_method method, osd_order order,
     CLI_TRY(bench_buffer_create(job, (size_t)out->info.index_count, NULL, &out->indices));
     uint32_t *indices = (uint32_t *)out->indices.data;
     if (!bench_on_gpu(job)) {
-        CLI_TRY(osd_evaluator_create(out->tables, &xyz, &out->cpu, error));
+        CLI_TRY(osd_evaluator_create(out->tables, &widths, &out->cpu, error));
         return osd_tables_indices(out->tables, order, indices, out->indices.count, error);
     }
-    CLI_TRY(osd_cuda_evaluator_create(out->tables, &xyz, job->options.device, &out->cuda, error));
+    CLI_TRY(osd_cuda_evaluator_create(out->tables, &widths, job->options.device, &out->cuda, error));
     return osd_cuda_tables_indices(out->tables, order, job->options.device, indices, out->indices.count, NULL, error);
 }
 
@@ -30,12 +30,7 @@ void bench_engine_destroy(bench_engine *engine) {
     *engine = (bench_engine){0};
 }
 
-osd_status bench_engine_run(cli_job *job, const bench_engine *engine, const bench_buffer *cage,
-                            const bench_buffer *refined) {
-    const osd_frame frame = {.struct_size = sizeof frame,
-                             .cage = {.data = cage->data, .length = 3},
-                             .refined = {.data = refined->data, .length = 3, .stride = bench_stride(job)},
-                             .normals = {refined->data, job->options.normals ? 3 : 0, bench_stride(job), 3, 0}};
-    return engine->cuda != NULL ? osd_cuda_evaluator_run(engine->cuda, &frame, NULL, &job->error)
-                                : osd_evaluator_run(engine->cpu, &frame, &job->error);
+osd_status bench_engine_run(cli_job *job, const bench_engine *engine, const osd_frame *frame) {
+    return engine->cuda != NULL ? osd_cuda_evaluator_run(engine->cuda, frame, NULL, &job->error)
+                                : osd_evaluator_run(engine->cpu, frame, &job->error);
 }

@@ -13,6 +13,8 @@ const char *bench_gpu_use(uint32_t device);
 const char *bench_gpu_wait(void);
 /* Enqueues the writing of `count` NaNs, rounded up to a multiple of four. */
 const char *bench_gpu_fill(float *data, size_t count);
+/* `stride` is a power of two. */
+const char *bench_gpu_fill_rows(float *data, size_t count, uint32_t width, uint32_t stride);
 
 #ifdef __cplusplus
 }

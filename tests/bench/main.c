@@ -1,5 +1,6 @@
 /* osier-bench: times Osier, the write floor and OpenSubdiv in one run, and checks every output that it timed. */
 #include "anywhere.h"
+#include "crowd.h"
 #include "engine.h"
 #include "output.h"
 #include "peer.h"
@@ -34,7 +35,12 @@ static osd_status fill_output(void *state) {
 
 static osd_status run_osier(void *state) {
     const bench *b = state;
-    return bench_engine_run(b->job, &b->engine, &b->cage, &b->refined);
+    const uint32_t stride = bench_stride(b->job);
+    const osd_frame frame = {.struct_size = sizeof frame,
+                             .cage = {.data = b->cage.data, .length = 3},
+                             .refined = {.data = b->refined.data, .length = 3, .stride = stride},
+                             .normals = {b->refined.data, b->job->options.normals ? 3 : 0, stride, 3, 0}};
+    return bench_engine_run(b->job, &b->engine, &frame);
 }
 
 static osd_status run_peer(void *state) {
@@ -92,6 +98,9 @@ static osd_status check_normals(bench *b) {
 
 static osd_status prepare(bench *b) {
     cli_job *job = b->job;
+    if (job->options.layouts && job->options.normals)
+        return cli_fail(&job->error, OSD_ERROR_INPUT, "--layouts does not go with --normals");
+    if (job->options.crowd != 0) CLI_TRY(bench_crowd_read(job));
     const osd_frame frame = {.struct_size = sizeof frame, .cage = {.data = job->cage.positions, .length = 3}};
     CLI_TRY(bench_device_open(job, &b->report.device));
     job->options.tables.tangents = job->options.normals;
@@ -110,7 +119,7 @@ static osd_status prepare(bench *b) {
 static osd_status time_setup(bench *b) {
     for (uint32_t i = 0; i < SETUP_RUNS; ++i) {
         const double start = bench_now_us();
-        CLI_TRY(bench_engine_create(b->job, b->job->options.tables.method, OSD_ORDER_EVALUATION, &b->engine));
+        CLI_TRY(bench_engine_create(b->job, b->job->options.tables.method, OSD_ORDER_EVALUATION, 3, &b->engine));
         b->report.setup_ms = fmin(b->report.setup_ms, (bench_now_us() - start) / 1000);
         b->report.tables = b->engine.info;
         bench_engine_destroy(&b->engine);
@@ -119,7 +128,7 @@ static osd_status time_setup(bench *b) {
 }
 
 static osd_status time_osier(bench *b, osd_method method, osd_order order, bench_time *out) {
-    CLI_TRY(bench_engine_create(b->job, method, order, &b->engine));
+    CLI_TRY(bench_engine_create(b->job, method, order, 3, &b->engine));
     CLI_TRY(fill_output(b));
     CLI_TRY(bench_measure(b->job, run_osier, b, out));
     CLI_TRY(bench_buffer_read(b->job, &b->engine.indices, (float *)b->indices));
@@ -142,6 +151,7 @@ static osd_status time_peer(bench *b) {
     b->report.peer_setup_ms = (bench_now_us() - start) / 1000;
     if (b->peer == NULL || !bench_peer_indices(b->peer, b->indices, (size_t)b->exact.index_count))
         return cli_fail(&job->error, OSD_ERROR_INPUT, "OpenSubdiv cannot refine this mesh; try --no-peer");
+    b->report.peer_topology_ms = bench_peer_topology_ms(b->peer);
     for (b->way = first; b->way <= last; ++b->way) {
         bench_time time;
         CLI_TRY(fill_output(b));
@@ -160,8 +170,9 @@ static osd_status measure_all(bench *b) {
     CLI_TRY(time_setup(b));
     CLI_TRY(bench_measure(b->job, fill_output, b, &b->report.floor));
     CLI_TRY(time_osier(b, method, OSD_ORDER_EVALUATION, &b->report.osier));
+    if (b->job->options.layouts) CLI_TRY(bench_layouts(b->job, b->values, b->report.layouts));
     CLI_TRY(time_osier(b, method, OSD_ORDER_STABLE, &b->report.stable));
-    CLI_TRY(time_osier(b, OSD_METHOD_LEVELS, OSD_ORDER_EVALUATION, &b->report.levels));
+    if (!b->job->options.normals) CLI_TRY(time_osier(b, OSD_METHOD_LEVELS, OSD_ORDER_EVALUATION, &b->report.levels));
     CLI_TRY(time_peer(b));
     if (b->job->options.anywhere) CLI_TRY(bench_anywhere(b->job, &b->cage, &b->report.anywhere));
     bench_report_print(&b->job->options, &b->report);
@@ -173,6 +184,8 @@ static osd_status run(cli_job *job) {
                .exact = {.struct_size = sizeof b.exact},
                .report = {.device = {.struct_size = sizeof b.report.device},
                           .peer = {UNMEASURED, UNMEASURED},
+                          .levels = {UNMEASURED, UNMEASURED},
+                          .peer_topology_ms = UNMEASURED,
                           .anywhere = {UNMEASURED, UNMEASURED},
                           .setup_ms = UNMEASURED,
                           .peer_setup_ms = UNMEASURED}};
@@ -195,7 +208,7 @@ int main(int count, char **arguments) {
         "reference. Here --backend auto takes the GPU whenever there is one.\n\n"
         "Example: osier-bench meshes/pawn.obj --level 7 --backend cuda",
         CLI_RULES | CLI_LIMIT | CLI_NORMALS | CLI_ANYWHERE | CLI_BACKEND | CLI_METHOD | CLI_THREADS | CLI_DEVICE |
-            CLI_JSON | CLI_NO_PEER,
+            CLI_JSON | CLI_NO_PEER | CLI_LAYOUTS | CLI_CROWD | CLI_SIMD,
         run};
     return (int)cli_main(&command, count - 1, arguments + 1);
 }

@@ -9,6 +9,7 @@
 #endif
 
 #include <array>
+#include <chrono>
 #include <memory>
 #include <vector>
 
@@ -76,6 +77,7 @@ far::TopologyRefiner *make_refiner(const osd_mesh_desc &cage, const osd_tables_d
 struct bench_peer {
     std::unique_ptr<far::TopologyRefiner> refiner;
     std::unique_ptr<const far::StencilTable> stencils;
+    std::chrono::duration<double, std::milli> topology_time{};
     std::vector<point> between; // the levels between the cage and the last
 #ifdef BENCH_PEER_HAS_CUDA
     std::unique_ptr<osd::CudaStencilTable> device_stencils;
@@ -97,9 +99,11 @@ const char *bench_peer_name(bench_peer_way way) {
 bench_peer *bench_peer_create(const osd_mesh_desc *cage, const osd_tables_desc *desc, [[maybe_unused]] bool on_gpu) {
     try {
         auto peer = std::make_unique<bench_peer>();
+        const auto start = std::chrono::steady_clock::now();
         peer->refiner.reset(make_refiner(*cage, *desc));
         if (peer->refiner == nullptr) return nullptr;
         peer->refiner->RefineUniform(far::TopologyRefiner::UniformOptions(static_cast<int>(desc->level_count)));
+        peer->topology_time = std::chrono::steady_clock::now() - start;
         far::StencilTableFactory::Options options;
         options.generateOffsets = true;
         options.generateIntermediateLevels = false;
@@ -114,6 +118,8 @@ bench_peer *bench_peer_create(const osd_mesh_desc *cage, const osd_tables_desc *
 }
 
 void bench_peer_destroy(bench_peer *peer) { delete peer; }
+
+double bench_peer_topology_ms(const bench_peer *peer) { return peer->topology_time.count(); }
 
 static void refine_by_levels(bench_peer &peer, const point *from, point *refined) {
     const far::TopologyRefiner &refiner = *peer.refiner;

@@ -19,6 +19,8 @@ const char *bench_peer_name(bench_peer_way way);
 /* Refines the topology and builds stencils for the last level, on the GPU too if asked. NULL on failure. */
 bench_peer *bench_peer_create(const osd_mesh_desc *cage, const osd_tables_desc *desc, bool on_gpu);
 void bench_peer_destroy(bench_peer *peer);
+/* The part of that which refined the topology. */
+double bench_peer_topology_ms(const bench_peer *peer);
 /* Refines xyz. The pointers are the GPU's for BENCH_PEER_CUDA. */
 void bench_peer_run(bench_peer *peer, bench_peer_way way, const float *cage, float *refined);
 /* Writes the corners of the faces that are not holes, in Osier's order of faces. False unless they number `count`. */

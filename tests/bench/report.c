@@ -22,11 +22,16 @@ static void print_json(const bench_report *r) {
     print_number("setup_ms", r->setup_ms);
     print_number("opensubdiv_setup_ms", r->peer_setup_ms);
     printf(", \"table_bytes\": %" PRIu64, r->tables.table_bytes);
+    print_number("opensubdiv_topology_ms", r->peer_topology_ms);
     print_number("stable_us", r->stable.microseconds);
     print_number("anywhere_points_per_s", 1e6 * BENCH_LOCATIONS / r->anywhere.microseconds);
     print_number("osier_spread", r->osier.spread);
     print_number("worst_error", r->worst_error);
-    printf(", \"leap_levels\": %u, \"device\": ", r->tables.leap_levels);
+    printf(", \"layouts\": [");
+    for (const bench_layout *l = r->layouts; l < r->layouts + BENCH_LAYOUTS && l->width != 0; ++l)
+        printf("%s{\"width\": %u, \"stride\": %u, \"osier_us\": %.6g, \"floor_us\": %.6g}", l != r->layouts ? ", " : "",
+               l->width, l->stride, l->osier.microseconds, l->floor.microseconds);
+    printf("], \"leap_levels\": %u, \"device\": ", r->tables.leap_levels);
     cli_print_json(r->device.name);
     printf("}\n");
 }
@@ -54,11 +59,16 @@ void bench_report_print(const cli_options *options, const bench_report *r) {
     print_row("Osier, level tables", r->levels, r->floor);
     snprintf(name, sizeof name, "OpenSubdiv %s", r->peer_name != NULL ? r->peer_name : "");
     print_row(name, r->peer, r->floor);
+    for (const bench_layout *l = r->layouts; l < r->layouts + BENCH_LAYOUTS && l->width != 0; ++l) {
+        snprintf(name, sizeof name, "Osier, width %u, stride %u", l->width, l->stride);
+        print_row(name, l->osier, l->floor);
+    }
     if (!isnan(r->anywhere.microseconds))
         printf("  anywhere, with first derivatives: %.0f million points a second\n",
                BENCH_LOCATIONS / r->anywhere.microseconds);
     printf("  set-up %.1f ms", r->setup_ms);
-    if (!isnan(r->peer_setup_ms)) printf(" (OpenSubdiv %.1f ms)", r->peer_setup_ms);
+    if (!isnan(r->peer_setup_ms))
+        printf(" (OpenSubdiv %.1f ms, topology alone %.1f)", r->peer_setup_ms, r->peer_topology_ms);
     printf("; tables %.2f bytes a vertex, %u matrices of %u levels; worst error %.1e of the diagonal\n",
            (double)r->tables.table_bytes / r->tables.vertex_count, r->tables.matrix_count, r->tables.leap_levels,
            r->worst_error);

@@ -2,7 +2,7 @@
 #ifndef OSD_BENCH_REPORT_H
 #define OSD_BENCH_REPORT_H
 
-#include "timing.h"
+#include "layouts.h"
 
 #include <osd/cuda.h>
 
@@ -10,7 +10,8 @@ typedef struct bench_report {
     osd_cuda_device_info device;
     osd_tables_info tables;
     bench_time floor, osier, stable, levels, peer, anywhere;
-    double setup_ms, peer_setup_ms;
+    bench_layout layouts[BENCH_LAYOUTS]; /* with --layouts; the first is plain xyz */
+    double setup_ms, peer_setup_ms, peer_topology_ms;
     const char *peer_name; /* its fastest evaluator, or NULL */
     double worst_error;    /* of any timed output, as a share of the cage's diagonal */
 } bench_report;

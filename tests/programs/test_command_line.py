@@ -155,3 +155,11 @@ def test_the_models_are_what_their_script_writes(meshes, tmp_path):
     assert {path.name: path.read_text() for path in tmp_path.iterdir()} == {
         name: (meshes / name).read_text() for name in ("pawn.obj", "mug.obj")
     }
+
+
+@pytest.mark.parametrize("backend", ["cpu", "cuda"], indirect=True)
+def test_the_benchmark_times_a_crowd_in_every_layout(osier, meshes, backend):
+    flags = ("--crowd", 20, "--layouts", "--boundary", "edge", "--triangles", "smooth", "--backend", backend, "--json")
+    report = json.loads(osier(meshes, *flags, program="osier-bench").stdout)
+    assert {layout["width"] for layout in report["layouts"]} == {1, 2, 3, 4, 6, 8, 16}
+    assert report["worst_error"] < 2e-6

@@ -113,7 +113,7 @@ static osd_mesh *random_fan(ring *r) {
     for (uint32_t i = 0, *corner = corners; i < r->n; ++i) {
         *corner++ = 0, *corner++ = 1 + 2 * i;
         if (!r->loop) *corner++ = 2 + 2 * i;
-        *corner++ = 1 + (2 * i + 2) % (2 * r->n);
+        *corner++ = i + 1 < r->n ? 2 * i + 3 : 1;
     }
     return test_mesh(&(osd_mesh_desc){.struct_size = sizeof(osd_mesh_desc),
                                       .vertex_count = 1 + 2 * r->n,

@@ -27,7 +27,8 @@ static double opposite(const spot *s, uint32_t corner) {
 
 static double limit_shift(const spot *s, bool loop) {
     double n = 0, ring = 0, sharp = 0, creases = 0, opposites = 0;
-    for (uint32_t end = s->around->first_end[s->vertex]; end != OSD_NONE; end = s->around->next_end[end], ++n) {
+    for (uint32_t end = s->around->first_end[s->vertex]; end != OSD_NONE; end = s->around->next_end[end]) {
+        ++n;
         const plain_edge *edge = &s->m->edges[end / 2];
         ring += offset_of(s, edge->ends[1 - end % 2]);
         if (edge->sharpness > 0) ++sharp, creases += offset_of(s, edge->ends[1 - end % 2]);

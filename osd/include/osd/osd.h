@@ -58,6 +58,13 @@ typedef struct osd_error { /* owned by the caller; this layout never changes */
 
 typedef struct osd_context osd_context;
 
+typedef enum osd_simd { /* all give the same bits */
+                        OSD_SIMD_BEST = 0,
+                        OSD_SIMD_BASELINE = 1, /* SSE2 on x86-64, NEON on Arm64, and elsewhere plain C */
+                        OSD_SIMD_AVX2 = 2,
+                        OSD_SIMD_AVX512 = 3
+} osd_simd;
+
 typedef struct osd_context_desc {
     uint32_t struct_size;
     uint32_t thread_count; /* 0: one for each processor this process may use */
@@ -66,12 +73,15 @@ typedef struct osd_context_desc {
     void *(*allocate)(void *user, size_t size, size_t alignment);
     void (*release)(void *user, void *memory);
     void *user;
+    osd_simd simd;     /* the widest to use, if the processor has it */
+    uint32_t reserved; /* 0 */
 } osd_context_desc;
 
 /** `desc` may be NULL for the defaults. Starts the worker threads. */
 OSD_API osd_status osd_context_create(const osd_context_desc *desc, osd_context **out, osd_error *error);
 OSD_API void osd_context_destroy(osd_context *context);
 OSD_API uint32_t osd_context_thread_count(const osd_context *context);
+OSD_API osd_simd osd_context_simd(const osd_context *context);
 OSD_API uint64_t osd_context_limit_bytes(const osd_context *context);
 
 /* ---- Meshes ---- */
@@ -193,6 +203,12 @@ OSD_API void osd_mesh_destroy(osd_mesh *mesh);
 /** Fills `out` with pointers into the mesh. `face_sizes` is always set, and no rule is left at DEFAULT. */
 OSD_API osd_status osd_mesh_describe(const osd_mesh *mesh, osd_mesh_desc *out, osd_error *error);
 
+/** Joins meshes into a crowd: one mesh, with their vertices, faces, UVs and edit values in turn, so that one frame
+ *  refines them all. Positions, UVs and colours are kept if all have them, and names are merged. Where the members'
+ *  rules differ, osd_tables_desc must choose. */
+OSD_API osd_status osd_mesh_join(osd_context *context, const osd_mesh *const *meshes, uint32_t count, osd_mesh **out,
+                                 osd_error *error);
+
 typedef enum osd_format { OSD_FORMAT_OBJ = 0, OSD_FORMAT_PLY = 1, OSD_FORMAT_GLB = 2 } osd_format;
 
 /** Writes the positions, faces, UVs, normals, colours and names of `mesh`. The file appears whole or not at all, and
@@ -281,6 +297,17 @@ OSD_API osd_status osd_tables_base_faces(const osd_tables *tables, uint32_t *out
 /** Writes the stable number of each of the `vertex_count` vertices of the evaluation order. */
 OSD_API osd_status osd_tables_stable_numbers(const osd_tables *tables, uint32_t *out, size_t capacity,
                                              osd_error *error);
+
+/* One mesh of a crowd. In the stable order it has the vertices that it would have alone, in one range; only at level 0
+ * do a split's copies follow the whole crowd. This layout never changes. */
+typedef struct osd_member {
+    uint32_t first_cage_vertex, cage_vertex_count;
+    uint32_t first_vertex, vertex_count;
+    uint32_t first_face, face_count; /* in the index buffer, of either order */
+} osd_member;
+
+/** A mesh that was not joined is its own member 0. */
+OSD_API osd_status osd_tables_member(const osd_tables *tables, uint32_t index, osd_member *out, osd_error *error);
 
 /* A place on the surface. Faces are numbered as in Ptex: a quad, or a Loop triangle, has one number, with u along its
  * first edge and v along its last. Any other polygon has one for each corner's quad, which starts at that corner.
