@@ -167,7 +167,10 @@ static osd_status time_peer(bench *b) {
 static osd_status measure_all(bench *b) {
     const osd_method method = b->job->options.tables.method;
     CLI_TRY(prepare(b));
-    CLI_TRY(time_setup(b));
+    const int turn = bench_turn_take();
+    const osd_status status = time_setup(b);
+    bench_turn_give(turn);
+    CLI_TRY(status);
     CLI_TRY(bench_measure(b->job, fill_output, b, &b->report.floor));
     CLI_TRY(time_osier(b, method, OSD_ORDER_EVALUATION, &b->report.osier));
     if (b->job->options.layouts) CLI_TRY(bench_layouts(b->job, b->values, b->report.layouts));

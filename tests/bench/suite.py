@@ -6,7 +6,9 @@ import math
 import os
 import subprocess
 import tempfile
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
+from statistics import geometric_mean
 
 import workloads
 
@@ -15,73 +17,78 @@ CROWD = ["--crowd", 1000, "--level", 3, "--boundary", "edge", "--creasing", "uni
 
 
 class Suite:
+    """Each job runs one workload, and yields (what, value, comparison, target)."""
+
     def __init__(self, options, folder):
-        self.options, self.folder, self.runs, self.missed = options, folder, {}, 0
+        self.options, self.folder, self.runs = options, folder, {}
 
     def shape(self, name):
         return self.options.shapes / f"catmark_{name.lower()}.obj"
 
     def bench(self, title, *arguments):
         command = [self.options.programs / "osier-bench", *map(str, arguments), "--backend", self.options.backend]
-        self.runs[title] = json.loads(subprocess.run([*command, "--json"], check=True, stdout=subprocess.PIPE).stdout)
-        self.options.output.write_text(json.dumps(self.runs, indent=1) + "\n")
+        environment = {**os.environ, "OSIER_BENCH_LOCK": str(self.folder)}
+        self.runs[title] = json.loads(subprocess.check_output([*command, "--json"], env=environment))
         return self.runs[title]
 
-    def judge(self, work, value, *, most=math.inf, least=0):
-        target = f"at most {most}" if most < math.inf else f"at least {least}"
-        verdict = "not measured" if math.isnan(value) else "met" if least <= value <= most else "MISSED"
-        self.missed += verdict != "met"
-        print(f"{work:58} {value:8.2f}  {target:14} {verdict}", flush=True)
+    def positions(self, name, level):
+        title, on_gpu = f"{name} {level}", self.options.backend == "cuda"
+        flags = (["--layouts"] if (name, level) == SET[0] else []) if on_gpu else ["--threads", 1]
+        run = self.bench(title, self.shape(name), "--level", level, *flags)
+        yield f"{title}: OpenSubdiv's set-up / ours", ratio(run, "opensubdiv_setup_ms", "setup_ms"), ">=", 100
+        yield f"{title}: table bytes a vertex", ratio(run, "table_bytes", "vertices"), "<=", 3
+        if not on_gpu:
+            yield f"{title}: OpenSubdiv / ours, one thread", ratio(run, "opensubdiv_us", "osier_us"), ">=", 8
+            return
+        yield f"{title}: positions / floor", ratio(run, "osier_us"), "<=", 1.5
+        yield f"{title}: stable order / floor", ratio(run, "stable_us"), "<=", 3
+        yield f"{title}: level kernels / floor", ratio(run, "levels_us"), "<=", 7
+        for layout in run["layouts"][1:]:
+            cost = layout["osier_us"] / layout["width"] / (run["layouts"][0]["osier_us"] / 3)
+            yield f"width {layout['width']}, stride {layout['stride']}: a byte / width 3's", cost, "<=", 1.5
 
-    def positions(self, name, level, *arguments):
-        title = f"{name} {level}"
-        run = self.bench(title, self.shape(name), "--level", level, *arguments)
-        self.judge(f"{title}: OpenSubdiv's set-up / ours", ratio(run, "opensubdiv_setup_ms", "setup_ms"), least=100)
-        self.judge(f"{title}: table bytes a vertex", ratio(run, "table_bytes", "vertices"), most=3)
-        return title, run
+    def mean(self):
+        mean = geometric_mean(ratio(self.runs[f"{name} {level}"], "osier_us") for name, level in SET)
+        yield "positions / floor, geometric mean", mean, "<=", 1.35
 
-    def gpu_set(self):
-        product = 1
-        for name, level in SET:
-            title, run = self.positions(name, level, *(["--layouts"] if (name, level) == SET[0] else []))
-            product *= ratio(run, "osier_us")
-            self.judge(f"{title}: positions / floor", ratio(run, "osier_us"), most=1.5)
-            self.judge(f"{title}: stable order / floor", ratio(run, "stable_us"), most=3)
-            self.judge(f"{title}: level kernels / floor", ratio(run, "levels_us"), most=7)
-            for layout in run["layouts"][1:]:
-                cost = layout["osier_us"] / layout["width"] / (run["layouts"][0]["osier_us"] / 3)
-                self.judge(f"width {layout['width']}, stride {layout['stride']}: a byte / width 3's", cost, most=1.5)
-            run = self.bench(f"{title}, normals", self.shape(name), "--level", level, "--limit", "--normals")
-            self.judge(f"{title}: limit and normals / floor", ratio(run, "osier_us"), most=1.6)
-        self.judge("positions / floor, geometric mean", product ** (1 / len(SET)), most=1.35)
+    def normals(self, name, level):
+        run = self.bench(f"{name} {level}, normals", self.shape(name), "--level", level, "--limit", "--normals")
+        yield f"{name} {level}: limit and normals / floor", ratio(run, "osier_us"), "<=", 1.6
 
-    def gpu_others(self):
-        triangles, dense = self.folder / "triangles.obj", self.folder / "dense.obj"
+    def schemes(self):
+        triangles = self.folder / "triangles.obj"
         workloads.write_triangles(self.shape("Bigguy"), triangles)
         for scheme, mesh in ("loop", triangles), ("bilinear", self.shape("Bigguy")):
             run = self.bench(f"Bigguy 6, {scheme}", mesh, "--level", 6, "--scheme", scheme, "--no-peer")
-            self.judge(f"Bigguy 6, {scheme} / floor", ratio(run, "osier_us"), most=1.8)
-        workloads.write_dense(self.options.programs / "osier", self.shape("ArmorGuy"), dense)
-        run = self.bench("dense cage", dense, "--level", 2)
-        self.judge("dense cage: OpenSubdiv / ours", ratio(run, "opensubdiv_us", "osier_us"), least=3)
-        self.judge("dense cage: its topology / our set-up", ratio(run, "opensubdiv_topology_ms", "setup_ms"), least=5)
+            yield f"Bigguy 6, {scheme} / floor", ratio(run, "osier_us"), "<=", 1.8
+
+    def dense(self):
+        workloads.write_dense(self.options.programs / "osier", self.shape("ArmorGuy"), self.folder / "dense.obj")
+        run = self.bench("dense cage", self.folder / "dense.obj", "--level", 2)
+        yield "dense cage: OpenSubdiv / ours", ratio(run, "opensubdiv_us", "osier_us"), ">=", 3
+        yield "dense cage: its topology / our set-up", ratio(run, "opensubdiv_topology_ms", "setup_ms"), ">=", 5
+
+    def crowds(self):
         for title, most_valence in ("crowd", 32), ("crowd with poles", math.inf):
             workloads.write_crowd(self.options.shapes, self.folder / title, most_valence)
             run = self.bench(title, self.folder / title, *CROWD, "--no-peer")
-            self.judge(f"{title} / floor", ratio(run, "osier_us"), most=2.5)
-
-    def cpu(self):
-        self.peak_memory()
-        for name, level in SET:
-            title, run = self.positions(name, level, "--threads", 1)
-            self.judge(f"{title}: OpenSubdiv / ours, one thread", ratio(run, "opensubdiv_us", "osier_us"), least=8)
+            yield f"{title} / floor", ratio(run, "osier_us"), "<=", 2.5
 
     def peak_memory(self):
         output = self.folder / "out.ply"
         command = [self.options.programs / "osier", "subdivide", self.shape("Bigguy"), "--level", "6", "-o", output]
         _, status, usage = os.wait4(os.posix_spawn(command[0], command, os.environ), 0)
         peak = 1024 * usage.ru_maxrss / output.stat().st_size if status == 0 else math.nan
-        self.judge("Bigguy 6 to PLY: peak memory / the file", peak, most=1.5)
+        yield "Bigguy 6 to PLY: peak memory / the file", peak, "<=", 1.5
+
+    def results(self):
+        jobs = [self.positions(*case) for case in SET]
+        if self.options.backend == "cuda":
+            jobs += [*(self.normals(*case) for case in SET), self.schemes(), self.crowds()]
+        with ThreadPoolExecutor(self.options.jobs) as pool:
+            for results in pool.map(list, jobs):
+                yield from results
+        yield from (*self.dense(), *self.mean()) if self.options.backend == "cuda" else self.peak_memory()
 
 
 def ratio(run, top, bottom="floor_us"):
@@ -94,11 +101,18 @@ def main():
     parser.add_argument("--backend", choices=["cuda", "cpu"], default="cuda")
     parser.add_argument("--programs", type=Path, default=Path("build/bin"))
     parser.add_argument("--output", type=Path, default=Path("build/benchmark.json"), help="for the raw figures")
+    parser.add_argument(
+        "--jobs", type=int, default=1, help="workloads to prepare at once; for the GPU, with spare cores"
+    )
+    options, missed = parser.parse_args(), False
     with tempfile.TemporaryDirectory() as folder:
-        suite = Suite(parser.parse_args(), Path(folder))
-        for part in (suite.gpu_others, suite.gpu_set) if suite.options.backend == "cuda" else (suite.cpu,):
-            part()
-    return 1 if suite.missed else 0
+        suite = Suite(options, Path(folder))
+        for work, value, comparison, target in suite.results():
+            met = value <= target if comparison == "<=" else value >= target
+            missed |= not met
+            print(f"{work:50} {value:8.2f} {comparison} {target:<5} {'met' if met else 'MISSED'}", flush=True)
+            options.output.write_text(json.dumps(dict(suite.runs), indent=1) + "\n")
+    return int(missed)
 
 
 if __name__ == "__main__":

@@ -3,8 +3,11 @@
 #include "device.h"
 #include "output.h"
 
+#include <fcntl.h>
 #include <stdlib.h>
+#include <sys/file.h>
 #include <time.h>
+#include <unistd.h>
 
 enum { BATCHES = 5, BATCH_MICROSECONDS = 30000 };
 
@@ -27,7 +30,7 @@ static int compare_times(const void *left, const void *right) {
     return (a > b) - (a < b);
 }
 
-osd_status bench_measure(cli_job *job, bench_work work, void *state, bench_time *out) {
+static osd_status measure(cli_job *job, bench_work work, void *state, bench_time *out) {
     double times[BATCHES];
     uint32_t runs = 1;
     CLI_TRY(run_batch(job, work, state, runs, &times[0]));
@@ -39,4 +42,22 @@ osd_status bench_measure(cli_job *job, bench_work work, void *state, bench_time 
     qsort(times, BATCHES, sizeof *times, compare_times);
     *out = (bench_time){times[BATCHES / 2], (times[BATCHES - 1] - times[0]) / times[BATCHES / 2]};
     return OSD_OK;
+}
+
+osd_status bench_measure(cli_job *job, bench_work work, void *state, bench_time *out) {
+    const int turn = bench_turn_take();
+    const osd_status status = measure(job, work, state, out);
+    bench_turn_give(turn);
+    return status;
+}
+
+int bench_turn_take(void) {
+    const char *path = getenv("OSIER_BENCH_LOCK");
+    const int turn = path != NULL ? open(path, O_RDONLY | O_CLOEXEC) : -1;
+    if (turn >= 0) flock(turn, LOCK_EX);
+    return turn;
+}
+
+void bench_turn_give(int turn) {
+    if (turn >= 0) close(turn);
 }

@@ -16,4 +16,8 @@ double bench_now_us(void);
 /* Warms up, then times five batches of about 30 ms each, or of one run if that is longer. */
 osd_status bench_measure(cli_job *job, bench_work work, void *state, bench_time *out);
 
+/* Runs that name the same file in OSIER_BENCH_LOCK take turns at timing Osier, and prepare side by side. */
+int bench_turn_take(void);
+void bench_turn_give(int turn);
+
 #endif

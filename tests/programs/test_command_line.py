@@ -158,8 +158,10 @@ def test_the_models_are_what_their_script_writes(meshes, tmp_path):
 
 
 @pytest.mark.parametrize("backend", ["cpu", "cuda"], indirect=True)
-def test_the_benchmark_times_a_crowd_in_every_layout(osier, meshes, backend):
+def test_the_benchmark_times_a_crowd_in_every_layout(osier, meshes, tmp_path, backend):
+    for name in "pawn.obj", "sheet.obj", "edits.obj", "non_manifold.obj":
+        (tmp_path / name).write_text((meshes / name).read_text())
     flags = ("--crowd", 20, "--layouts", "--boundary", "edge", "--triangles", "smooth", "--backend", backend, "--json")
-    report = json.loads(osier(meshes, *flags, program="osier-bench").stdout)
+    report = json.loads(osier(".", *flags, program="osier-bench").stdout)
     assert {layout["width"] for layout in report["layouts"]} == {1, 2, 3, 4, 6, 8, 16}
     assert report["worst_error"] < 2e-6
