@@ -1,3 +1,10 @@
-file(GLOB_RECURSE sources CONFIGURE_DEPENDS base/*.c topology/*.c tables/*.c surface/*.c cpu/*.c io/*.c)
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}
+    base/*.c topology/*.c tables/*.c surface/*.c cpu/*.c io/*.c)
+if(WIN32)
+    list(FILTER sources EXCLUDE REGEX /posix/)
+else()
+    list(FILTER sources EXCLUDE REGEX /windows/)
+endif()
 add_library(osier_core OBJECT ${sources})
 target_include_directories(osier_core PUBLIC . include)
+target_compile_definitions(osier_core PUBLIC OSD_BUILDING $<$<BOOL:${WIN32}>:_WIN32_WINNT=0x0601>)

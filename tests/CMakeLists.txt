@@ -1,4 +1,6 @@
-add_subdirectory(bench)
+if(TARGET osier_options)
+    add_subdirectory(bench)
+endif()
 
 find_package(PkgConfig QUIET)
 if(PkgConfig_FOUND)
@@ -14,7 +16,7 @@ function(osier_support kind)
     add_library(support_${kind} STATIC support/allocator.c support/cages.c support/suite.c support/trial.c
         support/trial_gradients.c support/trial_shading.c support/trial_surface.c ${ARGN})
     target_include_directories(support_${kind} PUBLIC .)
-    target_link_libraries(support_${kind} PUBLIC osier_shared PkgConfig::Check m)
+    target_link_libraries(support_${kind} PUBLIC osier_shared PkgConfig::Check pthread m)
     target_compile_options(support_${kind} PUBLIC -Wno-double-promotion) # Check prints floats
 endfunction()
 
@@ -27,7 +29,7 @@ function(osier_suite kind name)
 endfunction()
 
 osier_support(unit)
-foreach(name agreement arguments crowd drawing memory obj ply rules sampling shading surface tables writing)
+foreach(name agreement arguments crowd drawing host memory obj ply rules sampling shading surface tables writing)
     osier_suite(unit ${name})
 endforeach()
 

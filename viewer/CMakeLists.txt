@@ -15,3 +15,4 @@ add_executable(osier-view
     panel.cpp panel_gl.cpp render.c selection.c sequence.c shaders.c window.c)
 target_compile_definitions(osier-view PRIVATE GLEW_NO_GLU)
 target_link_libraries(osier-view PRIVATE osier_options PkgConfig::Viewer OpenGL::EGL m)
+osier_install_program(osier-view)

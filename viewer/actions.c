@@ -188,11 +188,10 @@ osd_status view_start(view_app *app, const cli_job *job, osd_error *error) {
     app->export_format = OSD_FORMAT_GLB;
     app->camera.yaw = 0.45f;
     app->camera.pitch = 0.33f;
-    if (o->input != NULL && !o->view.has_frames && !add_waiting(app, o->input)) return view_no_memory(error);
-    for (uint64_t number = o->view.frames[0]; o->view.has_frames && number <= o->view.frames[1]; ++number) {
+    if (o->input != NULL && !o->has_frames && !add_waiting(app, o->input)) return view_no_memory(error);
+    for (uint64_t number = o->frames[0]; o->has_frames && number <= o->frames[1]; ++number) {
         char path[VIEW_PATH];
-        if (o->input == NULL || !view_frame_path(o->input, (uint32_t)number, path))
-            return cli_fail(error, OSD_ERROR_INPUT, "--frames needs an input with a number in its name");
+        cli_frame_path(o->input, (uint32_t)number, path);
         if (!add_waiting(app, path)) return view_no_memory(error);
     }
     const osd_status status = load(app, (const char *const *)app->waiting, app->waiting_count, &settings, false, error);

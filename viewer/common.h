@@ -2,13 +2,14 @@
 #ifndef OSD_VIEWER_COMMON_H
 #define OSD_VIEWER_COMMON_H
 
+#include "frames.h"
 #include "options.h"
 #include "output.h"
 
 #include <stdlib.h>
 #include <time.h>
 
-enum { VIEW_PATH = 4096 };
+enum { VIEW_PATH = CLI_PATH };
 
 #define VIEW_NEW(type, count) ((type *)calloc((size_t)(count) + 1, sizeof(type)))
 /* OpenGL takes offsets into its buffers as pointers. */

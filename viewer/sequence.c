@@ -1,23 +1,13 @@
 #include "sequence.h"
 
-#include <ctype.h>
 #include <math.h>
 #include <string.h>
-
-static bool same_faces(const osd_mesh_desc *a, const osd_mesh_desc *b) {
-    if (a->vertex_count != b->vertex_count || a->face_count != b->face_count ||
-        memcmp(a->face_sizes, b->face_sizes, a->face_count * sizeof(uint32_t)) != 0)
-        return false;
-    size_t corner_count = 0;
-    for (uint32_t face = 0; face < a->face_count; ++face) corner_count += a->face_sizes[face];
-    return memcmp(a->face_vertices, b->face_vertices, corner_count * sizeof(uint32_t)) == 0;
-}
 
 static osd_status add_frame(view_sequence *s, const view_document *d, const char *path, const osd_mesh *mesh,
                             osd_error *error) {
     osd_mesh_desc frame = {.struct_size = sizeof frame};
     CLI_TRY(osd_mesh_describe(mesh, &frame, error));
-    if (!same_faces(&frame, &d->cage))
+    if (!cli_same_faces(&frame, &d->cage))
         return cli_fail(error, OSD_ERROR_INPUT, "%s: its faces differ from the first frame's", path);
     const size_t floats = 3 * (size_t)frame.vertex_count, size = (s->count + 1) * floats * sizeof(float);
     float *positions = size <= osd_context_limit_bytes(d->context) / 2 ? realloc(s->positions, size) : NULL;
@@ -33,16 +23,6 @@ osd_status view_sequence_add(view_sequence *s, const view_document *d, const cha
     const osd_status status = add_frame(s, d, path, mesh, error);
     osd_mesh_destroy(mesh);
     return status;
-}
-
-bool view_frame_path(const char *path, uint32_t number, char out[VIEW_PATH]) {
-    const char *end = path + strlen(path);
-    while (end > path && end[-1] != '/' && !isdigit((unsigned char)end[-1])) --end;
-    const char *begin = end;
-    while (begin > path && isdigit((unsigned char)begin[-1])) --begin;
-    snprintf(out, VIEW_PATH, "%.*s%0*u%s", (int)(begin - path), path, *begin == '0' ? (int)(end - begin) : 0, number,
-             end);
-    return begin != end;
 }
 
 void view_sequence_pose(const view_sequence *s, const view_document *d, const view_bounds *b, double seconds,

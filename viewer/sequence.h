@@ -15,8 +15,6 @@ typedef struct view_sequence {
 /* Adds a file whose faces are the document's. */
 osd_status view_sequence_add(view_sequence *sequence, const view_document *document, const char *path,
                              osd_error *error);
-/* `path` with another number in place of the last one in its name. False if it has none. */
-bool view_frame_path(const char *path, uint32_t number, char out[VIEW_PATH]);
 void view_sequence_pose(const view_sequence *sequence, const view_document *document, const view_bounds *bounds,
                         double seconds, float *out);
 

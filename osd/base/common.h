@@ -25,9 +25,15 @@
 
 #ifdef __GNUC__
 #define OSD_INLINE static inline __attribute__((always_inline))
-#define OSD_PRINTF(string, first) __attribute__((format(printf, string, first)))
 #else
 #define OSD_INLINE static __forceinline
+#endif
+
+#if defined(__MINGW32__)
+#define OSD_PRINTF(string, first) __attribute__((format(gnu_printf, string, first)))
+#elif defined(__GNUC__)
+#define OSD_PRINTF(string, first) __attribute__((format(printf, string, first)))
+#else
 #define OSD_PRINTF(string, first)
 #endif
 

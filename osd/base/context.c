@@ -5,13 +5,12 @@
 #include "base/system.h"
 
 #include <stdatomic.h>
-#include <stdlib.h>
 
 struct osd_context {
     osd_context_desc desc;
     atomic_uint_fast64_t held_bytes;
     osd_workers workers;
-    pthread_t threads[];
+    osd_thread threads[];
 };
 
 const char *osd_version(void) { return OSD_VERSION; }
@@ -46,12 +45,13 @@ osd_status osd_context_create(const osd_context_desc *desc, osd_context **out, o
     if (local.thread_count == 0) local.thread_count = osd_min(osd_system_processor_count(), OSD_MAX_THREADS);
     if (local.limit_bytes == 0) local.limit_bytes = osd_system_memory_bytes();
 
-    const size_t size = sizeof(osd_context) + local.thread_count * sizeof(pthread_t);
+    const size_t size = sizeof(osd_context) + local.thread_count * sizeof(osd_thread);
     osd_context *context = local.allocate(local.user, (size / OSD_ALIGNMENT + 1) * OSD_ALIGNMENT, OSD_ALIGNMENT);
     if (context == NULL) return OSD_NO_MEMORY(error);
     context->desc = local;
     atomic_init(&context->held_bytes, 0);
-    osd_workers_start(&context->workers, context->threads, local.thread_count - 1);
+    osd_workers_start(&context->workers, context->threads, local.parallel_for == NULL ? local.thread_count - 1 : 0);
+    if (local.parallel_for == NULL) context->desc.thread_count = context->workers.thread_count + 1;
     *out = context;
     return OSD_OK;
 }
@@ -63,7 +63,7 @@ void osd_context_destroy(osd_context *context) {
 }
 
 uint32_t osd_context_thread_count(const osd_context *context) {
-    return context != NULL ? context->workers.thread_count + 1 : 0;
+    return context != NULL ? context->desc.thread_count : 0;
 }
 
 osd_simd osd_context_simd(const osd_context *context) { return context != NULL ? context->desc.simd : OSD_SIMD_BEST; }
@@ -83,6 +83,47 @@ void osd_context_release(osd_context *context, void *memory, size_t size) {
     context->desc.release(context->desc.user, memory);
 }
 
+typedef struct loop {
+    osd_task task;
+    void *job;
+    uint32_t begin, end, grain;
+} loop;
+
+static void run_pieces(void *argument, uint32_t first, uint32_t last) {
+    const loop *l = argument;
+    for (uint32_t piece = first; piece < last; ++piece) {
+        const uint32_t begin = l->begin + piece * l->grain;
+        l->task(l->job, begin, begin + osd_min(l->grain, l->end - begin));
+    }
+}
+
+static void run_loop(osd_context *context, loop l) {
+    const uint32_t pieces = l.begin != l.end ? (l.end - l.begin - 1) / l.grain + 1 : 0;
+    if (pieces > 1 && context->desc.parallel_for != NULL)
+        context->desc.parallel_for(context->desc.user, pieces, run_pieces, &l);
+    else
+        osd_workers_run(&context->workers, pieces, run_pieces, &l);
+}
+
 void osd_parallel_for(osd_context *context, uint32_t count, uint32_t grain, osd_task task, void *job) {
-    osd_workers_run(&context->workers, count, grain, task, job);
+    run_loop(context, (loop){task, job, 0, count, grain});
+}
+
+bool osd_progress_at(osd_progress *progress, float fraction) {
+    const osd_context_desc *host = &progress->context->desc;
+    if (host->progress != NULL && !progress->cancelled)
+        progress->cancelled = host->progress(host->user, progress->stage,
+                                             progress->from + fraction * (progress->to - progress->from)) != 0;
+    return !progress->cancelled;
+}
+
+void osd_parallel_for_watched(osd_progress *progress, uint32_t count, uint32_t grain, osd_task task, void *job) {
+    const osd_context_desc *host = &progress->context->desc;
+    const uint32_t pieces_in_round = 32,
+                   round = host->progress != NULL ? grain * pieces_in_round * host->thread_count : count;
+    for (uint32_t begin = 0, end = 0; begin < count && osd_progress_at(progress, (float)begin / (float)count);
+         begin = end) {
+        end = begin + osd_min(round, count - begin);
+        run_loop(progress->context, (loop){task, job, begin, end, grain});
+    }
 }

@@ -12,6 +12,7 @@ void osd_error_set(osd_error *error, osd_status status, const char *file, uint32
 #define OSD_FAIL_AT(error, status, file, line, ...) (osd_error_set(error, status, file, line, __VA_ARGS__), (status))
 #define OSD_FAIL(error, status, ...) OSD_FAIL_AT(error, status, NULL, 0, __VA_ARGS__)
 #define OSD_NO_MEMORY(error) OSD_FAIL(error, OSD_ERROR_MEMORY, "out of memory, or past the memory limit")
+#define OSD_CANCELLED(error) OSD_FAIL(error, OSD_ERROR_CANCELLED, "cancelled")
 
 #define OSD_REQUIRE(argument, error)                                                                                   \
     do {                                                                                                               \

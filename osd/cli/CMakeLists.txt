@@ -1,7 +1,8 @@
 # What the viewer and the benchmark share with `osier`.
-add_library(osier_options STATIC layer.c options.c output.c subdivide.c)
+add_library(osier_options STATIC frames.c help.c layer.c options.c output.c subdivide.c)
 target_include_directories(osier_options PUBLIC .)
 target_link_libraries(osier_options PUBLIC osier_static)
 
 add_executable(osier main.c info.c tables.c)
 target_link_libraries(osier PRIVATE osier_options)
+osier_install_program(osier)

@@ -9,10 +9,9 @@
 
 enum { CAGE, CAGE_COLOURS, REFINED, REFINED_COLOURS, NORMALS, BUFFERS };
 
-/* Everything that making a layer holds, so that one place frees it. */
-typedef struct work {
+typedef struct cli_refiner {
     cli_job *job;
-    const cli_layer_desc *desc;
+    const cli_layer_desc *desc; /* this frame's */
     cli_layer *layer;
     osd_reference *reference;
     osd_tables *tables;
@@ -73,11 +72,15 @@ static osd_frame frame_of(const work *w, const float *cage, const float *colours
 
 static osd_status evaluate_on_cpu(work *w, const osd_evaluator_desc *widths) {
     const cli_layer *l = w->layer;
-    float *refined[BUFFERS] = {[REFINED] = l->values, [REFINED_COLOURS] = l->colours, [NORMALS] = l->values};
-    if (w->desc->tables.tangents != 0) refined[REFINED] = w->positions = malloc(bytes_of(l->info.vertex_count, 3));
-    if (refined[REFINED] == NULL) return cli_no_memory(w->job);
+    if (w->evaluator == NULL) {
+        if (w->desc->tables.tangents != 0 && (w->positions = malloc(bytes_of(l->info.vertex_count, 3))) == NULL)
+            return cli_no_memory(w->job);
+        CLI_TRY(osd_evaluator_create(w->tables, widths, &w->evaluator, &w->job->error));
+    }
+    float *refined[BUFFERS] = {[REFINED] = w->positions != NULL ? w->positions : l->values,
+                               [REFINED_COLOURS] = l->colours,
+                               [NORMALS] = l->values};
     const osd_frame frame = frame_of(w, w->desc->cage.data, w->desc->colours.data, refined);
-    CLI_TRY(osd_evaluator_create(w->tables, widths, &w->evaluator, &w->job->error));
     return osd_evaluator_run(w->evaluator, &frame, &w->job->error);
 }
 
@@ -90,10 +93,12 @@ static osd_status evaluate_on_gpu(work *w, const osd_evaluator_desc *widths) {
                                    bytes_of(refined, w->desc->tables.tangents != 0 ? 3 : 0)};
     float *data[BUFFERS];
     for (uint32_t i = 0; i < BUFFERS; ++i) {
-        CLI_TRY(osd_cuda_buffer_create(w->job->context, device, sizes[i], &w->buffers[i], error));
+        if (w->buffers[i] == NULL)
+            CLI_TRY(osd_cuda_buffer_create(w->job->context, device, sizes[i], &w->buffers[i], error));
         data[i] = osd_cuda_buffer_data(w->buffers[i]);
     }
-    CLI_TRY(osd_cuda_evaluator_create(w->tables, widths, device, &w->cuda_evaluator, error));
+    if (w->cuda_evaluator == NULL)
+        CLI_TRY(osd_cuda_evaluator_create(w->tables, widths, device, &w->cuda_evaluator, error));
     CLI_TRY(osd_cuda_buffer_write(w->buffers[CAGE], 0, w->desc->cage.data, sizes[CAGE], NULL, error));
     CLI_TRY(
         osd_cuda_buffer_write(w->buffers[CAGE_COLOURS], 0, w->desc->colours.data, sizes[CAGE_COLOURS], NULL, error));
@@ -104,37 +109,57 @@ static osd_status evaluate_on_gpu(work *w, const osd_evaluator_desc *widths) {
                                 error);
 }
 
-static osd_status run_tables(work *w) {
+static osd_status build(work *w) {
     osd_error *error = &w->job->error;
     cli_layer *l = w->layer;
-    const osd_evaluator_desc widths = {.struct_size = sizeof widths,
-                                       .order = OSD_ORDER_STABLE,
-                                       .vertex_width = w->desc->cage.length,
-                                       .varying_width = w->desc->colours.length};
     CLI_TRY(osd_tables_create(w->job->context, w->job->mesh, &w->desc->tables, &w->tables, error));
     CLI_TRY(osd_tables_describe(w->tables, &l->info, error));
     CLI_TRY(allocate(w));
-    CLI_TRY(w->desc->on_gpu ? evaluate_on_gpu(w, &widths) : evaluate_on_cpu(w, &widths));
     if (l->base_faces != NULL) CLI_TRY(osd_tables_base_faces(w->tables, l->base_faces, l->info.face_count, error));
     return osd_tables_indices(w->tables, OSD_ORDER_STABLE, l->indices, (size_t)l->info.index_count, error);
 }
 
-osd_status cli_layer_make(cli_job *job, const cli_layer_desc *desc, cli_layer *out) {
-    *out = (cli_layer){.info = {.struct_size = sizeof out->info}};
-    work w = {.job = job, .desc = desc, .layer = out};
-    const osd_status status = job->options.backend == CLI_REFERENCE ? run_reference(&w) : run_tables(&w);
-    for (uint32_t i = 0; i < BUFFERS; ++i) osd_cuda_buffer_destroy(w.buffers[i]);
-    osd_cuda_evaluator_destroy(w.cuda_evaluator);
-    osd_evaluator_destroy(w.evaluator);
-    osd_tables_destroy(w.tables);
-    osd_reference_destroy(w.reference);
-    free(w.positions);
+static osd_status run_tables(work *w) {
+    const osd_evaluator_desc widths = {.struct_size = sizeof widths,
+                                       .order = OSD_ORDER_STABLE,
+                                       .vertex_width = w->desc->cage.length,
+                                       .varying_width = w->desc->colours.length};
+    if (w->tables == NULL) CLI_TRY(build(w));
+    return w->desc->on_gpu ? evaluate_on_gpu(w, &widths) : evaluate_on_cpu(w, &widths);
+}
+
+static void drop_refiner(cli_layer *layer) {
+    work *w = layer->refiner;
+    if (w == NULL) return;
+    for (uint32_t i = 0; i < BUFFERS; ++i) osd_cuda_buffer_destroy(w->buffers[i]);
+    osd_cuda_evaluator_destroy(w->cuda_evaluator);
+    osd_evaluator_destroy(w->evaluator);
+    osd_tables_destroy(w->tables);
+    osd_reference_destroy(w->reference);
+    free(w->positions);
+    free(w);
+    layer->refiner = NULL;
+}
+
+osd_status cli_layer_make(cli_job *job, const cli_layer_desc *desc, cli_layer *layer) {
+    if (layer->refiner == NULL) {
+        cli_layer_free(layer);
+        *layer = (cli_layer){.info = {.struct_size = sizeof layer->info}, .refiner = calloc(1, sizeof(work))};
+        if (layer->refiner == NULL) return cli_no_memory(job);
+    }
+    work *w = layer->refiner;
+    w->job = job, w->desc = desc, w->layer = layer;
+    const bool exact = job->options.backend == CLI_REFERENCE;
+    const osd_status status = exact ? run_reference(w) : run_tables(w);
+    if (exact || !job->options.has_frames) drop_refiner(layer);
     return status;
 }
 
 void cli_layer_free(cli_layer *layer) {
+    drop_refiner(layer);
     free(layer->base_faces);
     free(layer->indices);
     free(layer->colours);
     free(layer->values);
+    *layer = (cli_layer){0};
 }

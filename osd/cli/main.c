@@ -1,16 +1,20 @@
 #include "commands.h"
+#include "help.h"
 
 #include <string.h>
 
 #define PROGRAM "osier "
+#define ABOUT "Osier evaluates subdivision surfaces on the CPU and on NVIDIA GPUs."
 
 static const cli_command commands[] = {
     {PROGRAM "subdivide", "IN -o OUT.{obj,ply,glb} [options]",
      "Subdivide an OBJ or PLY cage, with its UVs, colours and names.\n"
      "Vertices come in the stable order. Options override the file's tags. The output\n"
      "appears whole or not at all.\n\n"
-     "Example: osier subdivide meshes/pawn.obj --level 4 --limit --normals -o pawn.glb",
-     CLI_OUTPUT | CLI_RULES | CLI_SHADING | CLI_BACKEND | CLI_METHOD | CLI_THREADS | CLI_DEVICE | CLI_MAX_MEMORY,
+     "Example: osier subdivide meshes/pawn.obj --level 4 --limit --normals -o pawn.glb\n"
+     "\nA shot: osier subdivide walk.%04d.obj --frames 1-240 -o smooth.%04d.ply",
+     CLI_OUTPUT | CLI_RULES | CLI_SHADING | CLI_BACKEND | CLI_METHOD | CLI_THREADS | CLI_DEVICE | CLI_MAX_MEMORY |
+         CLI_FRAMES | CLI_SKIP_EXISTING,
      cli_subdivide},
     {PROGRAM "info", "IN [options]",
      "Show a cage's counts, valences, creases and defects.\n"
@@ -27,8 +31,8 @@ static const cli_command *const commands_end = commands + sizeof commands / size
 static const char *short_name(const cli_command *command) { return command->name + strlen(PROGRAM); }
 
 static void print_overview(FILE *stream) {
-    fprintf(stream, "Osier evaluates subdivision surfaces on the CPU and on NVIDIA GPUs.\n\n"
-                    "Usage: osier COMMAND [options]\n\nCommands:\n");
+    fprintf(stream, ABOUT "\n\n"
+                          "Usage: osier COMMAND [options]\n\nCommands:\n");
     for (const cli_command *command = commands; command < commands_end; ++command)
         fprintf(stream, "  %-11s%.*s\n", short_name(command), (int)strcspn(command->about, "\n"), command->about);
     fprintf(stream, "\n'osier COMMAND --help' lists a command's options; 'osier --version' gives the version.\n");
@@ -42,6 +46,7 @@ int main(int count, char **arguments) {
     const char *word = arguments[1];
     for (const cli_command *command = commands; command < commands_end; ++command)
         if (strcmp(word, short_name(command)) == 0) return (int)cli_main(command, count - 2, arguments + 2);
+    if (cli_print_reference(word, "osier", ABOUT, commands, (size_t)(commands_end - commands))) return CLI_DONE;
     if (strcmp(word, "--version") == 0) {
         printf("osier %s\n", osd_version());
         return CLI_DONE;

@@ -1,5 +1,7 @@
 #include "options.h"
 
+#include "frames.h"
+#include "help.h"
 #include "output.h"
 
 #include <errno.h>
@@ -8,56 +10,8 @@
 #include <string.h>
 #include <strings.h>
 
-typedef struct flag_spec {
-    cli_flag flag;
-    const char *name, *value, *help; /* `value` lists the choices, if it has bars, in the order of their enum */
-} flag_spec;
-
-static const flag_spec specs[] = {
-    {CLI_OUTPUT, "--output", "FILE", "the file to write, .obj, .ply (binary) or .glb; also -o"},
-    {CLI_LEVEL, "--level", "N", "levels of refinement, 0 to 15 (default 2)"},
-    {CLI_SCHEME, "--scheme", "catmark|loop|bilinear", "default catmark; loop needs triangles"},
-    {CLI_BOUNDARY, "--boundary", "none|edge|corner",
-     "drop, crease or also pin boundaries (default: the file's, or edge)"},
-    {CLI_CREASING, "--creasing", "uniform|chaikin", "how sharpness decays (default: the file's, or uniform)"},
-    {CLI_TRIANGLES, "--triangles", "catmark|smooth", "edge weights beside triangles (default: the file's, or catmark)"},
-    {CLI_LIMIT, "--limit", NULL, "put the vertices on the limit surface"},
-    {CLI_NORMALS, "--normals", NULL, "add the limit surface's normals, split along infinitely sharp creases"},
-    {CLI_UV_INTERPOLATION, "--uv-interpolation", "none|corners-only|corners-plus1|corners-plus2|boundaries|all",
-     "where UVs are linear rather than smooth (default: the file's, or all)"},
-    {CLI_NO_UVS, "--no-uvs", NULL, "leave out the cage's UVs"},
-    {CLI_BACKEND, "--backend", "auto|cpu|cuda|reference", "auto takes the GPU only where it pays for its start-up"},
-    {CLI_METHOD, "--method", "auto|levels|leap", "level by level, or the last levels in one step (default auto)"},
-    {CLI_THREADS, "--threads", "N", "CPU threads (default: one for each processor)"},
-    {CLI_DEVICE, "--device", "N", "the GPU to use (default 0)"},
-    {CLI_MAX_MEMORY, "--max-memory", "SIZE",
-     "refuse a job that needs more, such as 500M or 2G (default: the machine's)"},
-    {CLI_SCREENSHOT, "--screenshot", "FILE", "write a PNG picture and exit; needs no display"},
-    {CLI_SIZE, "--size", "WxH", "of the window or the picture (default 1280x800)"},
-    {CLI_LOOK, "--look", "shaded|wire|normals|zebra|texture|checker", "how the surface is drawn (default shaded)"},
-    {CLI_CAGE, "--cage", NULL, "show the cage in the picture too"},
-    {CLI_FRAMES, "--frames", "A-B", "play the files whose names have these numbers in place of the input's last one"},
-    {CLI_BENCHMARK, "--benchmark", "N", "time N animated frames with no display, print JSON, and exit"},
-    {CLI_JSON, "--json", NULL, "print JSON"},
-    {CLI_ANYWHERE, "--anywhere", NULL, "also time values and first derivatives at random locations"},
-    {CLI_LAYOUTS, "--layouts", NULL, "also time other widths, and padded strides"},
-    {CLI_CROWD, "--crowd", "N", "IN is a folder; join N meshes, taking its OBJ files in turn"},
-    {CLI_SIMD, "--simd", "best|baseline|avx2|avx512", "the widest instructions to use on the CPU (default best)"},
-    {CLI_NO_PEER, "--no-peer", NULL, "leave out OpenSubdiv, whose set-up can take a minute"},
-};
-static const flag_spec *const specs_end = specs + sizeof specs / sizeof *specs;
-
 const char *cli_scheme_name(osd_scheme scheme) {
     return scheme == OSD_SCHEME_LOOP ? "loop" : scheme == OSD_SCHEME_BILINEAR ? "bilinear" : "catmark";
-}
-
-static void print_help(const cli_command *command) {
-    printf("Usage: %s %s\n\n%s\n\nOptions:\n", command->name, command->usage, command->about);
-    for (const flag_spec *spec = specs; spec < specs_end; ++spec)
-        if ((command->flags & spec->flag) != 0)
-            printf("  %s%s%s\n      %s\n", spec->name, spec->value != NULL ? " " : "",
-                   spec->value != NULL ? spec->value : "", spec->help);
-    printf("  --help\n      print this text\n\nExit status: 0 done, 1 bad input or failure, 2 bad usage.\n");
 }
 
 static bool parse_choice(const char *choices, const char *text, uint32_t *out) {
@@ -109,7 +63,7 @@ static bool parse_format(const char *path, osd_format *out) {
 }
 
 /* NULL on success, or else what the value should have been. */
-static const char *apply(const flag_spec *spec, const char *value, cli_options *o) {
+static const char *apply(const cli_flag_spec *spec, const char *value, cli_options *o) {
     uint32_t n = 0;
     if (spec->value != NULL && strchr(spec->value, '|') != NULL && !parse_choice(spec->value, value, &n))
         return spec->value;
@@ -136,6 +90,7 @@ static const char *apply(const flag_spec *spec, const char *value, cli_options *
     case CLI_UV_INTERPOLATION: o->uv_interpolation = (osd_uv_interpolation)(OSD_UV_NONE + n); break;
     case CLI_NO_UVS: o->no_uvs = true; break;
     case CLI_ANYWHERE: o->anywhere = true; break;
+    case CLI_SKIP_EXISTING: o->skip_existing = true; break;
     case CLI_LAYOUTS: o->layouts = true; break;
     case CLI_CROWD: o->crowd = n; return n - 1 < 1000000 ? NULL : "1 to 1000000";
     case CLI_SIMD: o->context.simd = (osd_simd)n; break;
@@ -147,9 +102,8 @@ static const char *apply(const flag_spec *spec, const char *value, cli_options *
     case CLI_LOOK: o->view.look = (cli_look)n; break;
     case CLI_CAGE: o->view.cage = true; break;
     case CLI_FRAMES:
-        o->view.has_frames = true;
-        return parse_pair(value, '-', o->view.frames) && o->view.frames[1] >= o->view.frames[0] &&
-                       o->view.frames[1] - o->view.frames[0] < 100000
+        o->has_frames = true;
+        return parse_pair(value, '-', o->frames) && o->frames[1] >= o->frames[0] && o->frames[1] - o->frames[0] < 100000
                    ? NULL
                    : "a range such as 1-48, of up to 100000 frames";
     case CLI_BENCHMARK: o->view.benchmark_frames = n; return n != 0 ? NULL : "1 or more";
@@ -164,9 +118,9 @@ static const char *apply(const flag_spec *spec, const char *value, cli_options *
 static osd_status parse_flag(const cli_command *command, int count, char *const *arguments, int *at, cli_job *job) {
     const char *name = strcmp(arguments[*at], "-o") == 0 ? "--output" : arguments[*at];
     const size_t length = strcspn(name, "=");
-    const flag_spec *spec = specs;
-    while (spec < specs_end && (strlen(spec->name) != length || strncmp(spec->name, name, length) != 0)) ++spec;
-    if (spec == specs_end || (command->flags & spec->flag) == 0)
+    const cli_flag_spec *spec = cli_flags;
+    while (spec->name != NULL && (strlen(spec->name) != length || strncmp(spec->name, name, length) != 0)) ++spec;
+    if (spec->name == NULL || (command->flags & spec->flag) == 0)
         return cli_fail(&job->error, OSD_ERROR_INPUT, "unknown option '%s'", arguments[*at]);
     const bool joined = name[length] == '=';
     if (spec->value == NULL && joined) return cli_fail(&job->error, OSD_ERROR_INPUT, "%s takes no value", spec->name);
@@ -191,16 +145,23 @@ static osd_status parse(const cli_command *command, int count, char *const *argu
         else
             return cli_fail(&job->error, OSD_ERROR_INPUT, "one input file is enough; '%s' is a second", arguments[at]);
     }
-    if (options->input == NULL && (command->flags & CLI_VIEW) == 0)
+    if (options->input == NULL && (command->flags & CLI_SCREENSHOT) == 0)
         return cli_fail(&job->error, OSD_ERROR_INPUT, "name the OBJ or PLY file to read");
     if ((command->flags & CLI_OUTPUT) != 0 && options->output == NULL)
         return cli_fail(&job->error, OSD_ERROR_INPUT, "name the file to write with -o");
+    char path[CLI_PATH];
+    if (options->has_frames && (options->input == NULL || !cli_frame_path(options->input, 0, path) ||
+                                (options->output != NULL && !cli_frame_path(options->output, 0, path))))
+        return cli_fail(&job->error, OSD_ERROR_INPUT,
+                        "with --frames, each file needs a number in its name, as in walk.%%04d.obj");
+    if (options->skip_existing && !options->has_frames)
+        return cli_fail(&job->error, OSD_ERROR_INPUT, "--skip-existing needs --frames");
     return OSD_OK;
 }
 
 static osd_status load_and_run(const cli_command *command, cli_job *job) {
     CLI_TRY(osd_context_create(&job->options.context, &job->context, &job->error));
-    if ((command->flags & CLI_VIEW) == 0 && job->options.crowd == 0) {
+    if ((command->flags & CLI_SCREENSHOT) == 0 && job->options.crowd == 0 && !job->options.has_frames) {
         CLI_TRY(osd_mesh_read(job->context, job->options.input, &job->mesh, &job->error));
         CLI_TRY(osd_mesh_describe(job->mesh, &job->cage, &job->error));
     }
@@ -212,9 +173,10 @@ static osd_status load_and_run(const cli_command *command, cli_job *job) {
 cli_exit cli_main(const cli_command *command, int count, char *const *arguments) {
     for (int at = 0; at < count && strcmp(arguments[at], "--") != 0; ++at)
         if (strcmp(arguments[at], "--help") == 0 || strcmp(arguments[at], "-h") == 0) {
-            print_help(command);
+            cli_print_help(command);
             return CLI_DONE;
         }
+    if (count == 1 && cli_print_reference(arguments[0], command->name, command->about, command, 1)) return CLI_DONE;
     signal(SIGXFSZ, SIG_IGN); /* a limit on file size then fails like a full disk */
     cli_job job = {.options = {.context = {.struct_size = sizeof(osd_context_desc)},
                                .tables = {.struct_size = sizeof(osd_tables_desc), .level_count = 2}},

@@ -1,4 +1,4 @@
-/* The command line of all the programs: one table of flags gives both the parser and the help. */
+/* The command line of all the programs: one table of flags gives the parser and all the help. */
 #ifndef OSD_CLI_OPTIONS_H
 #define OSD_CLI_OPTIONS_H
 
@@ -37,6 +37,7 @@ typedef enum cli_flag {
     CLI_LAYOUTS = 1 << 24,
     CLI_CROWD = 1 << 25,
     CLI_SIMD = 1 << 26,
+    CLI_SKIP_EXISTING = 1 << 27,
     CLI_VIEW = CLI_SCREENSHOT | CLI_SIZE | CLI_LOOK | CLI_CAGE | CLI_FRAMES | CLI_BENCHMARK,
     CLI_SHADING = CLI_LIMIT | CLI_NORMALS | CLI_UV_INTERPOLATION | CLI_NO_UVS,
     CLI_RULES = CLI_LEVEL | CLI_SCHEME | CLI_BOUNDARY | CLI_CREASING | CLI_TRIANGLES
@@ -54,11 +55,10 @@ typedef enum cli_look {
 
 typedef struct cli_view_options {
     const char *screenshot;
-    uint32_t size[2];   /* 0: the default */
-    uint32_t frames[2]; /* the first and the last */
+    uint32_t size[2]; /* 0: the default */
     uint32_t benchmark_frames;
     cli_look look;
-    bool cage, has_frames;
+    bool cage;
 } cli_view_options;
 
 typedef struct cli_options {
@@ -70,6 +70,8 @@ typedef struct cli_options {
     uint32_t device;
     cli_view_options view;
     osd_uv_interpolation uv_interpolation;
+    uint32_t frames[2]; /* the first and the last */
+    bool has_frames, skip_existing;
     uint32_t crowd; /* members, if the input is a folder of them */
     bool normals, no_uvs, json, no_peer, anywhere, layouts;
 } cli_options;
@@ -86,7 +88,7 @@ typedef struct cli_job {
 typedef struct cli_command {
     const char *name; /* as typed, with the program */
     const char *usage, *about;
-    uint32_t flags; /* those it takes; with CLI_VIEW the input is optional, and the command reads it itself */
+    uint32_t flags; /* those it takes; with CLI_SCREENSHOT the input is optional, and the command reads it itself */
     osd_status (*run)(cli_job *job);
 } cli_command;
 

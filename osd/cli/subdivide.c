@@ -1,5 +1,6 @@
 /* osier subdivide */
 #include "commands.h"
+#include "frames.h"
 #include "layer.h"
 
 #include <inttypes.h>
@@ -19,6 +20,7 @@ typedef struct work {
     uint32_t *face_lists[MOST_FACE_LISTS];
     uint32_t face_list_count;
     osd_mesh_desc result;
+    bool admitted; /* for these tables */
 } work;
 
 static bool has_uvs(const cli_job *job) { return job->cage.face_uvs != NULL && !job->options.no_uvs; }
@@ -43,13 +45,18 @@ uint64_t cli_memory_needed(const cli_job *job, const osd_forecast *forecast, cli
                 for_face * forecast->face_count);
 }
 
-static osd_status admit(cli_job *job, osd_forecast *forecast) {
+static osd_status protect_cage(cli_job *job) {
     const cli_options *options = &job->options;
     struct stat input, output;
     if (stat(options->input, &input) == 0 && stat(options->output, &output) == 0 && input.st_dev == output.st_dev &&
         input.st_ino == output.st_ino)
         return cli_fail(&job->error, OSD_ERROR_FILE, "%s: the output would replace the cage; choose another name",
                         options->output);
+    return OSD_OK;
+}
+
+static osd_status admit(cli_job *job, osd_forecast *forecast) {
+    const cli_options *options = &job->options;
     CLI_TRY(osd_tables_forecast(job->mesh, &options->tables, forecast, &job->error));
     const uint64_t needed = cli_memory_needed(job, forecast, options->backend),
                    limit = osd_context_limit_bytes(job->context);
@@ -131,14 +138,17 @@ static osd_status assemble(work *w) {
     return hand_down(w, &w->result.materials.faces);
 }
 
-static osd_status run(work *w) {
+static osd_status run(work *w, const char *prefix) {
     cli_job *job = w->job;
     osd_forecast forecast = {.struct_size = sizeof forecast};
-    CLI_TRY(admit(job, &forecast));
-    CLI_TRY(choose_gpu(job, &forecast, &w->gpu));
+    CLI_TRY(protect_cage(job));
+    if (!w->admitted) CLI_TRY(admit(job, &forecast));
+    if (!w->admitted) CLI_TRY(choose_gpu(job, &forecast, &w->gpu));
+    w->admitted = true;
     CLI_TRY(make_layers(w));
     CLI_TRY(assemble(w));
     CLI_TRY(osd_file_write(job->context, job->options.output, job->options.format, &w->result, &job->error));
+    fputs(prefix, stderr);
     cli_print_text(stderr, job->options.output);
     fprintf(stderr, ": %u vertices, %u faces (%s level %u, ", w->result.vertex_count, w->result.face_count,
             cli_scheme_name(job->options.tables.scheme), job->options.tables.level_count);
@@ -150,10 +160,58 @@ static osd_status run(work *w) {
     return OSD_OK;
 }
 
+static void drop_face_lists(work *w) {
+    while (w->face_list_count != 0) free(w->face_lists[--w->face_list_count]);
+}
+
+static void drop_tables(work *w) {
+    drop_face_lists(w);
+    for (uint32_t i = 0; i < LAYERS; ++i) cli_layer_free(&w->layers[i]);
+    *w = (work){.job = w->job, .gpu = {.struct_size = sizeof w->gpu}};
+}
+
+static osd_status run_frame(work *w, uint32_t done, uint32_t count) {
+    cli_job *job = w->job;
+    osd_mesh *earlier = job->mesh;
+    const osd_mesh_desc before = job->cage;
+    osd_status status = osd_mesh_read(job->context, job->options.input, &job->mesh, &job->error);
+    if (status == OSD_OK) status = osd_mesh_describe(job->mesh, &job->cage, &job->error);
+    const bool same = status == OSD_OK && earlier != NULL && cli_same_tables(&before, &job->cage);
+    osd_mesh_destroy(earlier);
+    CLI_TRY(status);
+    if (!same) drop_tables(w);
+    drop_face_lists(w);
+    char prefix[64];
+    snprintf(prefix, sizeof prefix, "[%u/%u%s] ", done + 1, count, same ? "" : ", new tables");
+    return run(w, prefix);
+}
+
+/* Every file appears whole, so one that exists is finished. */
+static osd_status run_frames(work *w, const cli_options *shot) {
+    char input[CLI_PATH], output[CLI_PATH];
+    const uint32_t count = shot->frames[1] - shot->frames[0] + 1;
+    uint32_t skipped = 0;
+    osd_status status = OSD_OK;
+    w->job->options.input = input;
+    w->job->options.output = output;
+    for (uint32_t done = 0; status == OSD_OK && done < count; ++done) {
+        struct stat facts;
+        cli_frame_path(shot->input, shot->frames[0] + done, input);
+        cli_frame_path(shot->output, shot->frames[0] + done, output);
+        if (shot->skip_existing && stat(output, &facts) == 0 && facts.st_size != 0)
+            ++skipped;
+        else
+            status = run_frame(w, done, count);
+    }
+    w->job->options = *shot;
+    if (skipped != 0) fprintf(stderr, "%u of %u frames were already written\n", skipped, count);
+    return status;
+}
+
 osd_status cli_subdivide(cli_job *job) {
+    const cli_options options = job->options;
     work w = {.job = job, .gpu = {.struct_size = sizeof w.gpu}};
-    const osd_status status = run(&w);
-    for (uint32_t i = 0; i < LAYERS; ++i) cli_layer_free(&w.layers[i]);
-    for (uint32_t i = 0; i < w.face_list_count; ++i) free(w.face_lists[i]);
+    const osd_status status = options.has_frames ? run_frames(&w, &options) : run(&w, "");
+    drop_tables(&w);
     return status;
 }

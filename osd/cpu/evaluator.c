@@ -65,15 +65,18 @@ static void run_stencils(void *argument, uint32_t begin, uint32_t end) {
     }
 }
 
-static void run_step(osd_context *context, step_job *job, const float *edit_values) {
+static void run_step(osd_progress *progress, step_job *job, const float *edit_values) {
     const osd_step *step = job->step;
     switch (step->kind) {
     case OSD_STEP_LEVEL: {
+        const float start = progress->from, share = (progress->to - start) / OSD_LEVEL_PASSES;
         osd_pass passes[OSD_LEVEL_PASSES];
         osd_level_passes(&step->level, passes);
         for (uint32_t i = 0; i < OSD_LEVEL_PASSES; ++i) {
             job->pass = passes[i];
-            osd_parallel_for(context, passes[i].end - passes[i].begin, ROWS_IN_TASK, run_pass, job);
+            progress->from = start + share * (float)i;
+            progress->to = progress->from + share;
+            osd_parallel_for_watched(progress, passes[i].end - passes[i].begin, ROWS_IN_TASK, run_pass, job);
         }
         break;
     }
@@ -83,12 +86,12 @@ static void run_step(osd_context *context, step_job *job, const float *edit_valu
             osd_edit_vertex(step->level.edits, row, 0, step->level.edit_rows, edit_values, job->data.to,
                             job->data.length, job->data.to_stride);
         break;
-    case OSD_STEP_GATHER: osd_parallel_for(context, step->gather.count, ROWS_IN_TASK, run_gather, job); break;
+    case OSD_STEP_GATHER: osd_parallel_for_watched(progress, step->gather.count, ROWS_IN_TASK, run_gather, job); break;
     case OSD_STEP_STENCIL:
-        osd_parallel_for(context, step->stencils[job->kind].row_count, ROWS_IN_TASK, run_stencils, job);
+        osd_parallel_for_watched(progress, step->stencils[job->kind].row_count, ROWS_IN_TASK, run_stencils, job);
         break;
     case OSD_STEP_LEAP:
-        osd_cpu_leap(context, (osd_leap_job){&step->leap, job->kind, &job->data, &job->tangents});
+        osd_cpu_leap(progress, (osd_leap_job){&step->leap, job->kind, &job->data, &job->tangents});
         break;
     }
 }
@@ -98,15 +101,20 @@ osd_status osd_evaluator_run(osd_evaluator *evaluator, const osd_frame *frame, o
     const osd_plan *plan = &evaluator->plan;
     osd_bound_frame bound;
     OSD_TRY(osd_plan_bind(plan, frame, evaluator->scratch, plan->tables->edit_values, &bound, error));
-    for (osd_data kind = OSD_VERTEX_DATA; kind < OSD_DATA_KINDS; ++kind)
-        for (uint32_t i = 0; bound.ends[kind].length != 0 && i < plan->step_count; ++i) {
+    osd_progress progress = {.context = evaluator->pool.context, .stage = OSD_STAGE_REFINING};
+    for (uint32_t i = 0; i < plan->step_count; ++i)
+        for (osd_data kind = OSD_VERTEX_DATA; kind < OSD_DATA_KINDS; ++kind) {
+            if (bound.ends[kind].length == 0) continue;
             step_job job = {.step = &plan->steps[i],
                             .kind = kind,
                             .data = osd_step_transfer(&plan->steps[i], &bound, kind),
                             .tangents = osd_step_tangents(&plan->steps[i], &bound, kind)};
-            run_step(evaluator->pool.context, &job, bound.edit_values);
+            const bool more = kind == OSD_VERTEX_DATA && bound.ends[OSD_VARYING_DATA].length != 0;
+            progress.from = progress.to;
+            progress.to = ((float)i + (more ? 0.5f : 1)) / (float)plan->step_count;
+            run_step(&progress, &job, bound.edit_values);
         }
-    return OSD_OK;
+    return progress.cancelled ? OSD_CANCELLED(error) : OSD_OK;
 }
 
 osd_status osd_evaluator_transpose(osd_evaluator *evaluator, const osd_gradient *gradient, osd_error *error) {

@@ -270,7 +270,8 @@ OSD_INLINE void run_tiles(const osd_leap_job *job, uint32_t begin, uint32_t end)
 
 OSD_SIMD_TASKS(tile_tasks, run_tiles)
 
-void osd_cpu_leap(osd_context *context, osd_leap_job job) {
+void osd_cpu_leap(osd_progress *progress, osd_leap_job job) {
     const uint32_t points_in_task = 1 << 15, grain = points_in_task / OSD_TILE_FACES >> 2 * job.step->leap.depth;
-    osd_parallel_for(context, job.step->leap.tile_count, grain, tile_tasks[osd_context_simd(context)], &job);
+    osd_parallel_for_watched(progress, job.step->leap.tile_count, grain,
+                             tile_tasks[osd_context_simd(progress->context)], &job);
 }

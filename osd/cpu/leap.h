@@ -11,6 +11,6 @@ typedef struct osd_leap_job {
     const osd_tangent_sinks *tangents;
 } osd_leap_job;
 
-void osd_cpu_leap(osd_context *context, osd_leap_job job);
+void osd_cpu_leap(osd_progress *progress, osd_leap_job job);
 
 #endif

@@ -9,11 +9,16 @@ osd_status osd_file_read(const char *path, osd_pool *pool, const char **bytes, s
 
 /* A file under construction, in the folder of its destination. */
 typedef struct osd_draft {
-    const char *path;  /* as given, for messages */
+    const char *path; /* as given, for messages */
+#ifdef _WIN32
+    wchar_t *destination, *temporary;
+    void *descriptor;
+#else
     char *destination; /* with symbolic links followed */
     char *temporary;
     int descriptor;
     bool named; /* where the system allows, it has no name until it is whole, so that not even a kill leaves litter */
+#endif
 } osd_draft;
 
 /* On success, finish with osd_draft_close. */

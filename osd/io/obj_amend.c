@@ -19,14 +19,6 @@ static osd_status skip(amender *a, const char *begin, const char *end) {
     return osd_write_bytes(&a->writer, from, (size_t)(begin - from));
 }
 
-static osd_status write_float(amender *a, float value) {
-    char digits[OSD_FLOAT_CHARS];
-    if (!isfinite(value))
-        return OSD_FAIL_AT(a->writer.error, OSD_ERROR_INPUT, a->text.name, 0,
-                           "not written, since a number is not finite");
-    return osd_write_bytes(&a->writer, digits, (size_t)(osd_print_float(digits, value) - digits));
-}
-
 static osd_status amend_vertex(amender *a) {
     osd_word word;
     for (size_t i = 3 * (size_t)a->vertex;
@@ -34,7 +26,7 @@ static osd_status amend_vertex(amender *a) {
         float old = 0;
         if (osd_parse_float(word.begin, word.end, &old) && old == a->changes->positions[i]) continue;
         OSD_TRY(skip(a, word.begin, word.end));
-        OSD_TRY(write_float(a, a->changes->positions[i]));
+        OSD_TRY(osd_write_float(&a->writer, a->changes->positions[i]));
     }
     ++a->vertex;
     return OSD_OK;
@@ -72,17 +64,7 @@ static osd_status add_tags(amender *a, const char *begin) {
     const bool open_line = begin != a->text.end && a->text.end[-1] != '\n' && a->text.end[-1] != '\r';
     if (open_line && d->crease_count + d->sharp_vertex_count != 0)
         OSD_TRY(osd_write_text(&a->writer, "%s%s", a->text.end[-1] == '\\' ? line_end : "", line_end));
-    for (uint32_t i = 0; i < d->crease_count; ++i) {
-        OSD_TRY(osd_write_text(&a->writer, "t crease 2/1/0 %u %u ", d->creases[i].from, d->creases[i].to));
-        OSD_TRY(write_float(a, fminf(d->creases[i].sharpness, OSD_SHARP)));
-        OSD_TRY(osd_write_text(&a->writer, "%s", line_end));
-    }
-    for (uint32_t i = 0; i < d->sharp_vertex_count; ++i) {
-        OSD_TRY(osd_write_text(&a->writer, "t corner 1/1/0 %u ", d->sharp_vertices[i].vertex));
-        OSD_TRY(write_float(a, fminf(d->sharp_vertices[i].sharpness, OSD_SHARP)));
-        OSD_TRY(osd_write_text(&a->writer, "%s", line_end));
-    }
-    return OSD_OK;
+    return osd_write_sharpness(&a->writer, d, line_end);
 }
 
 static osd_status amend(osd_writer *writer) {

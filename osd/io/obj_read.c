@@ -146,7 +146,13 @@ static osd_labels labels_of(const osd_label_track *track) {
 static osd_status read_obj(osd_obj *obj, const char *name, const char *bytes, size_t size, osd_mesh **out) {
     OSD_TRY(osd_text_open(name, bytes, size, &obj->pool, &obj->text, obj->error));
     for (uint32_t kind = 0; kind < OSD_LABEL_KINDS; ++kind) obj->labels[kind].current = OSD_NONE;
+    osd_progress progress = {obj->pool.context, OSD_STAGE_READING, .to = 1};
+    const char *begin = obj->text.at;
+    uint16_t statements = 0; /* a report each time that it wraps */
     do {
+        if (statements++ == 0 &&
+            !osd_progress_at(&progress, (float)(obj->text.at - begin) / (float)(obj->text.end - begin + 1)))
+            return OSD_CANCELLED(obj->error);
         OSD_TRY(read_statement(obj));
     } while (osd_text_next_statement(&obj->text));
     bool has_uvs = false;

@@ -47,6 +47,41 @@ static char *encode_faces(const void *source, const osd_chunk *chunk) {
     return out;
 }
 
+osd_status osd_write_float(osd_writer *w, float value) {
+    char digits[OSD_FLOAT_CHARS];
+    if (!isfinite(value))
+        return OSD_FAIL_AT(w->error, OSD_ERROR_INPUT, w->draft.path, 0, "not written, since a number is not finite");
+    return osd_write_bytes(w, digits, (size_t)(osd_print_float(digits, value) - digits));
+}
+
+osd_status osd_write_sharpness(osd_writer *w, const osd_mesh_desc *d, const char *line_end) {
+    for (uint32_t i = 0; i < d->crease_count; ++i) {
+        OSD_TRY(osd_write_text(w, "t crease 2/1/0 %u %u ", d->creases[i].from, d->creases[i].to));
+        OSD_TRY(osd_write_float(w, fminf(d->creases[i].sharpness, OSD_SHARP)));
+        OSD_TRY(osd_write_text(w, "%s", line_end));
+    }
+    for (uint32_t i = 0; i < d->sharp_vertex_count; ++i) {
+        OSD_TRY(osd_write_text(w, "t corner 1/1/0 %u ", d->sharp_vertices[i].vertex));
+        OSD_TRY(osd_write_float(w, fminf(d->sharp_vertices[i].sharpness, OSD_SHARP)));
+        OSD_TRY(osd_write_text(w, "%s", line_end));
+    }
+    return OSD_OK;
+}
+
+/* A rule is written where it is not the default. */
+static osd_status write_tags(osd_writer *w) {
+    const osd_mesh_desc *d = w->mesh;
+    if (d->boundary == OSD_BOUNDARY_NONE || d->boundary == OSD_BOUNDARY_CORNER)
+        OSD_TRY(osd_write_text(w, "t interpolateboundary 1/0/0 %d\n", d->boundary == OSD_BOUNDARY_CORNER));
+    if (d->creasing == OSD_CREASING_CHAIKIN) OSD_TRY(osd_write_text(w, "t creasemethod 0/0/1 chaikin\n"));
+    if (d->triangles == OSD_TRIANGLES_SMOOTH) OSD_TRY(osd_write_text(w, "t smoothtriangles 0/0/1 smooth\n"));
+    if (d->uv_interpolation >= OSD_UV_NONE && d->uv_interpolation < OSD_UV_ALL)
+        OSD_TRY(
+            osd_write_text(w, "t facevaryinginterpolateboundary 1/0/0 %d\n", (int)d->uv_interpolation - OSD_UV_NONE));
+    for (uint32_t i = 0; i < d->hole_count; ++i) OSD_TRY(osd_write_text(w, "t hole 1/0/0 %u\n", d->holes[i]));
+    return osd_write_sharpness(w, d, "\n");
+}
+
 osd_status osd_write_obj(osd_writer *w) {
     static const char *const keywords[] = {"o", "g", "usemtl"};
     const osd_mesh_desc *mesh = w->mesh;
@@ -73,5 +108,5 @@ osd_status osd_write_obj(osd_writer *w) {
         end = osd_end_of_names(mesh, face);
         OSD_TRY(osd_write_faces(w, face, end, &corner, encode_faces, mesh));
     }
-    return OSD_OK;
+    return write_tags(w);
 }

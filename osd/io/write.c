@@ -31,6 +31,9 @@ static osd_status check(const char *path, const osd_mesh_desc *d, uint64_t *corn
     OSD_TRY(check_values(path, "colour", d->colours, d->vertex_count, 3, error));
     OSD_TRY(check_values(path, "UV", d->uvs, d->uv_count, 2, error));
     OSD_TRY(check_values(path, "normal", d->normals, d->normal_count, 3, error));
+    uint32_t corners = 0;
+    if ((d->crease_count | d->sharp_vertex_count | d->hole_count) != 0)
+        return osd_mesh_check(d, &(osd_origin){.file = path}, &corners, error);
     return osd_names_check(d, error);
 }
 

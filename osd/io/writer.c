@@ -67,6 +67,11 @@ static void encode_chunks(void *argument, uint32_t begin, uint32_t end) {
 static osd_status write_section(section s, uint32_t next, uint32_t end, uint64_t *corner) {
     osd_writer *w = s.writer;
     while (next < end) {
+        osd_progress progress = {w->pool->context, OSD_STAGE_WRITING, .to = 1};
+        const uint64_t expected =
+            (uint64_t)w->mesh->vertex_count + w->mesh->uv_count + w->mesh->normal_count + w->mesh->face_count;
+        if (!osd_progress_at(&progress, fminf(1, (float)w->items_done / (float)(expected + 1))))
+            return OSD_CANCELLED(w->error);
         uint32_t count = 0;
         for (; count < w->chunk_count && next < end; ++count) {
             osd_chunk *c = &w->chunks[count];
@@ -76,6 +81,7 @@ static osd_status write_section(section s, uint32_t next, uint32_t end, uint64_t
             while (corner != NULL && next < end && *corner < c->first_corner + CHUNK_CORNERS)
                 *corner += osd_desc_face_size(w->mesh, next++);
             c->end = next;
+            w->items_done += c->end - c->begin;
         }
         osd_parallel_for(w->pool->context, count, 1, encode_chunks, &s);
         for (uint32_t i = 0; i < count; ++i) OSD_TRY(osd_write_bytes(w, w->chunks[i].bytes, w->chunks[i].size));

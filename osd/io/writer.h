@@ -26,6 +26,7 @@ typedef struct osd_writer {
     osd_draft draft;
     char *pending; /* small pieces wait here */
     size_t pending_size;
+    uint64_t items_done; /* rows and faces */
     uint32_t chunk_count;
     osd_chunk chunks[OSD_MOST_CHUNKS];
 } osd_writer;
@@ -41,6 +42,10 @@ osd_status osd_write_rows(osd_writer *writer, uint32_t count, osd_encoder *encod
 /* Writes faces [begin, end), and moves `*corner` past them. */
 osd_status osd_write_faces(osd_writer *writer, uint32_t begin, uint32_t end, uint64_t *corner, osd_encoder *encode,
                            const void *source);
+
+osd_status osd_write_float(osd_writer *writer, float value); /* as text */
+/* The OBJ tags of creases and sharp vertices. */
+osd_status osd_write_sharpness(osd_writer *writer, const osd_mesh_desc *mesh, const char *line_end);
 
 /* Little-endian. */
 static inline char *osd_put_word(char *out, uint32_t word) {

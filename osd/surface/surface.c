@@ -42,10 +42,10 @@ static bool list_places(osd_surface *surface) {
 }
 
 /* Leaves the surface without tables if its channel needs a deeper level. */
-static bool build_at_level(const osd_request *request, osd_surface *surface) {
+static bool build_at_level(const osd_request *request, osd_progress *progress, osd_surface *surface) {
     osd_descent last = {0};
     bool alone = true;
-    surface->tables = osd_tables_build(request, surface->pool.context, &last);
+    surface->tables = osd_tables_build(request, progress, &last);
     bool done = surface->tables != NULL && osd_sharpness_settle(&last.topology, &last.rules, &last.pool) &&
                 (!last.rules.seams || osd_channel_stands_alone(&last.rules, &last.topology, &last.pool, &alone));
     if (done && alone)
@@ -73,7 +73,9 @@ static osd_status build(const osd_mesh *mesh, osd_tables_desc desc, osd_pool *sc
         if (!osd_request_cut(&request, scratch)) return OSD_NO_MEMORY(error);
         const uint64_t faces = request.counts[desc.level_count].faces;
         OSD_TRY(osd_request_admit(&request, scratch->context, bytes_for_piece * (faces & UINT32_MAX), error));
-        if (!build_at_level(&request, surface)) return OSD_NO_MEMORY(error);
+        osd_progress progress = {surface->pool.context, OSD_STAGE_BUILDING, .to = 1};
+        if (!build_at_level(&request, &progress, surface))
+            return progress.cancelled ? OSD_CANCELLED(error) : OSD_NO_MEMORY(error);
     }
     return OSD_OK;
 }

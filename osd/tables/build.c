@@ -11,6 +11,8 @@ enum { SPARE_MATRIX_BYTES = 1 << 21, SHALLOWEST_CHOICE = 2 };
 /* Above this many vertices, level k is bound by memory rather than by launches, and level tables are smaller. */
 enum { MOST_STENCIL_ROWS = 1 << 19 };
 
+#define LEVELS_SHARE 0.2f /* of the time to build a leap */
+
 /* One level is not worth a leap, unless that also spares the limit its tables. */
 static uint32_t least_depth(const osd_request *request) {
     return request->method == OSD_METHOD_AUTO && !request->whole_last_level ? 2 : 1;
@@ -49,6 +51,11 @@ static bool settle_level(osd_builder *b) {
 
 static bool step_down(osd_builder *b) {
     osd_tables *tables = b->tables;
+    const osd_counts *counts = b->request->counts;
+    const uint32_t goal = osd_first_leap_level(b->request);
+    const float share = goal < tables->level_count ? LEVELS_SHARE : 1; /* each level costs more than all before it */
+    if (!osd_progress_at(b->progress, share * fminf(1, (float)counts[tables->k].faces / (float)counts[goal].faces)))
+        return false;
     ++tables->k;
     const bool last = !has_edges(b);
     if (b->output != b->shape && !osd_descend(b->output, tables->k == tables->level_count, &tables->pool, NULL))
@@ -115,12 +122,13 @@ static bool find_kinds(osd_builder *b, osd_kinds *kinds) {
 static bool build_leap(osd_builder *b) {
     osd_tables *tables = b->tables;
     osd_kinds kinds = {0};
-    bool done = find_kinds(b, &kinds);
+    bool done =
+        osd_progress_at(b->progress, LEVELS_SHARE) && find_kinds(b, &kinds) && osd_progress_at(b->progress, 0.5f);
     tables->leap = (osd_leap){.depth = kinds.depth, .face_size = tables->info.face_size};
     tables->info.method = OSD_METHOD_LEAP;
     tables->info.leap_levels = kinds.depth;
     tables->info.matrix_count = kinds.kind_count;
-    done = done && osd_matrices_build(&kinds, &tables->pool, &tables->leap) &&
+    done = done && osd_matrices_build(&kinds, &tables->pool, &tables->leap) && osd_progress_at(b->progress, 0.7f) &&
            osd_tiles_build(&kinds, &b->output->topology, &tables->pool, &tables->leap, &tables->detour,
                            &tables->numberings[OSD_ORDER_EVALUATION], &tables->loose.first_target) &&
            (!tables->tangents || osd_turns_build(tables)) &&
@@ -128,7 +136,7 @@ static bool build_leap(osd_builder *b) {
             osd_detour_build(&kinds, &tables->leap, &tables->numberings[OSD_ORDER_STABLE], &tables->pool,
                              &tables->detour));
     osd_pool_free(kinds.pool);
-    return done && osd_leap_finish(b) && fold_into_stencils(tables);
+    return done && osd_progress_at(b->progress, 0.8f) && osd_leap_finish(b) && fold_into_stencils(tables);
 }
 
 static bool start_channel(osd_builder *b) {
@@ -191,8 +199,8 @@ static uint64_t count_bytes(const osd_tables *t) {
     return bytes;
 }
 
-osd_tables *osd_tables_build(const osd_request *request, osd_context *context, osd_descent *last) {
-    const osd_pool empty = {.context = context};
+osd_tables *osd_tables_build(const osd_request *request, osd_progress *progress, osd_descent *last) {
+    const osd_pool empty = {.context = progress->context};
     osd_pool pool = empty;
     osd_tables *tables = OSD_NEW(&pool, osd_tables, 1);
     if (tables == NULL) return NULL;
@@ -210,6 +218,7 @@ osd_tables *osd_tables_build(const osd_request *request, osd_context *context, o
                                    request->rules.scheme == OSD_SCHEME_LOOP ? OSD_SCHEME_LOOP : OSD_SCHEME_BILINEAR};
     osd_builder b = {.request = request,
                      .tables = tables,
+                     .progress = progress,
                      .whole = {.rules = request->rules, .pool = empty},
                      .cut = {.rules = numbers, .topology = request->cut.topology, .pool = empty}};
     const bool done = build(&b) && (last == NULL || fold_into_stencils(tables));

@@ -9,6 +9,7 @@
 typedef struct osd_builder {
     const osd_request *request;
     osd_tables *tables;
+    osd_progress *progress;
     osd_descent whole, cut;
     osd_descent *shape;  /* the one that gives the rules */
     osd_descent *output; /* the one that gives the numbers */
@@ -18,9 +19,9 @@ typedef struct osd_builder {
 uint32_t osd_first_leap_level(const osd_request *request);
 uint64_t osd_tables_forecast_bytes(const osd_request *request);
 
-/* NULL when out of memory. `last`, if given, takes over the last level's topology, which must be whole, and the tables
- * then fold into stencils where they can. */
-osd_tables *osd_tables_build(const osd_request *request, osd_context *context, osd_descent *last);
+/* NULL when out of memory, or cancelled. `last`, if given, takes over the last level's topology, which must be whole,
+ * and the tables then fold into stencils where they can. */
+osd_tables *osd_tables_build(const osd_request *request, osd_progress *progress, osd_descent *last);
 
 static inline osd_limit_options osd_request_limit(const osd_request *request) {
     return (osd_limit_options){

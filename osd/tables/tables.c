@@ -17,8 +17,10 @@ uint64_t osd_tables_forecast_bytes(const osd_request *request) {
 static osd_status create(osd_request *request, osd_pool *scratch, osd_tables **out, osd_error *error) {
     if (!osd_request_cut(request, scratch)) return OSD_NO_MEMORY(error);
     OSD_TRY(osd_request_admit(request, scratch->context, osd_tables_forecast_bytes(request), error));
-    *out = osd_tables_build(request, scratch->context, NULL);
+    osd_progress progress = {scratch->context, OSD_STAGE_BUILDING, .to = 1};
+    *out = osd_tables_build(request, &progress, NULL);
     if (*out != NULL) return OSD_OK;
+    if (progress.cancelled) return OSD_CANCELLED(error);
     return OSD_FAIL_AT(error, OSD_ERROR_MEMORY, request->mesh->origin.file, 0,
                        "the tables for level %u do not fit in memory, or in the memory limit", request->level_count);
 }

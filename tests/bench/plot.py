@@ -25,5 +25,5 @@ for place, (key, (label, colour)) in enumerate(SERIES.items()):
 axes.set_xticks(range(len(titles)), titles)
 axes.set_ylabel("time of a frame / write floor")
 axes.spines[["top", "right"]].set_visible(False)
-figure.legend(loc="outside upper center", ncols=len(SERIES), frameon=False)
+axes.legend(loc="lower center", bbox_to_anchor=(0.5, 1), ncols=len(SERIES), frameon=False)
 figure.savefig(sys.argv[2], metadata={"Date": None})

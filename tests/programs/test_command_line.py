@@ -165,3 +165,28 @@ def test_the_benchmark_times_a_crowd_in_every_layout(osier, meshes, tmp_path, ba
     report = json.loads(osier(".", *flags, program="osier-bench").stdout)
     assert {layout["width"] for layout in report["layouts"]} == {1, 2, 3, 4, 6, 8, 16}
     assert report["worst_error"] < 2e-6
+
+
+@pytest.mark.parametrize("backend", ["cpu", "cuda", "reference"], indirect=True)
+def test_a_shot_gives_each_frame_as_it_would_alone(osier, meshes, tmp_path, backend):
+    pawn = (meshes / "pawn.obj").read_text()
+    for frame in range(8, 12):  # the third gains a corner, and so needs tables of its own
+        text = pawn.replace("\nv ", f"\nv {frame} 0 0 # ", 1) + ("t corner 1/1/0 3 2\n" if frame >= 10 else "")
+        (tmp_path / f"walk.{frame:04}.obj").write_text(text)
+    common = ("--normals", "--backend", backend)
+    said = osier("subdivide", "walk.%04d.obj", "--frames", "8-11", "-o", "100%s.##.obj", *common).stderr.splitlines()
+    assert [line.split("]")[0] for line in said] == ["[1/4, new tables", "[2/4", "[3/4, new tables", "[4/4"]
+    for frame in range(8, 12):
+        osier("subdivide", f"walk.{frame:04}.obj", "-o", "alone.obj", *common)
+        assert (tmp_path / f"100%s.{frame:02}.obj").read_text() == (tmp_path / "alone.obj").read_text()
+
+
+def test_a_shot_stops_at_a_missing_frame_and_can_be_resumed(osier, tmp_path):
+    shot = ("subdivide", "in.1.obj", "--frames", "1-3", "-o", "out.%d.ply")
+    for frame in 1, 3:
+        (tmp_path / f"in.{frame}.obj").write_text(QUAD)
+    assert "in.2.obj: cannot open" in osier(*shot, status=1).stderr
+    (tmp_path / "in.1.obj").rename(tmp_path / "in.2.obj")
+    assert "1 of 3 frames were already written" in osier(*shot, "--skip-existing").stderr
+    assert len({(tmp_path / f"out.{frame}.ply").read_bytes() for frame in (1, 2, 3)}) == 1
+    assert "number in its name" in osier(*shot[:-1], "out.ply", status=2).stderr

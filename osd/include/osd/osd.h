@@ -8,14 +8,16 @@
  *   allocated. The library never prints, exits or aborts.
  * - Calls keep no pointer to their arguments unless they say so. A context outlives all that was made from it.
  * - Contexts, meshes and tables may be shared between threads. An evaluator runs one frame at a time.
- * - Indices count from 0. Every destroy accepts NULL. */
+ * - Paths are UTF-8. Indices count from 0. Every destroy accepts NULL. */
 #ifndef OSD_OSD_H
 #define OSD_OSD_H
 
 #include <stddef.h>
 #include <stdint.h>
 
-#if defined(__GNUC__) && !defined(_WIN32)
+#if defined(_WIN32) && defined(OSD_BUILDING)
+#define OSD_API __declspec(dllexport)
+#elif defined(__GNUC__) && !defined(_WIN32)
 #define OSD_API __attribute__((visibility("default")))
 #else
 #define OSD_API
@@ -45,7 +47,8 @@ typedef enum osd_status {
     OSD_ERROR_MEMORY = 3,      /* an allocation failed */
     OSD_ERROR_FILE = 4,        /* a file could not be read or written */
     OSD_ERROR_UNAVAILABLE = 5, /* no GPU, no driver, or a build without CUDA */
-    OSD_ERROR_DEVICE = 6       /* CUDA reported a failure */
+    OSD_ERROR_DEVICE = 6,      /* CUDA reported a failure */
+    OSD_ERROR_CANCELLED = 7    /* the host's progress callback said to stop */
 } osd_status;
 
 typedef struct osd_error { /* owned by the caller; this layout never changes */
@@ -65,6 +68,15 @@ typedef enum osd_simd { /* all give the same bits */
                         OSD_SIMD_AVX512 = 3
 } osd_simd;
 
+typedef enum osd_stage {
+    OSD_STAGE_READING = 0,  /* an OBJ file */
+    OSD_STAGE_BUILDING = 1, /* tables, a drawing or a surface */
+    OSD_STAGE_REFINING = 2, /* a frame on the CPU */
+    OSD_STAGE_WRITING = 3
+} osd_stage;
+
+typedef void (*osd_task)(void *job, uint32_t begin, uint32_t end);
+
 typedef struct osd_context_desc {
     uint32_t struct_size;
     uint32_t thread_count; /* 0: one for each processor this process may use */
@@ -75,6 +87,13 @@ typedef struct osd_context_desc {
     void *user;
     osd_simd simd;     /* the widest to use, if the processor has it */
     uint32_t reserved; /* 0 */
+    /* Your task system, in place of the context's own threads; `thread_count` is then how many you have. Call `task`
+     * on ranges that cover [0, count) once, in any order and on any threads, and return when all are done. A task needs
+     * 128 KiB of stack, and never starts another loop. */
+    void (*parallel_for)(void *user, uint32_t count, osd_task task, void *job);
+    /* Called during long calls, on the caller's thread, with a rough fraction from 0 to 1. Return 0 to go on. Otherwise
+     * the call gives OSD_ERROR_CANCELLED; a frame's output is then partly written, and a file not at all. */
+    int32_t (*progress)(void *user, osd_stage stage, float fraction);
 } osd_context_desc;
 
 /** `desc` may be NULL for the defaults. Starts the worker threads. */
@@ -211,8 +230,8 @@ OSD_API osd_status osd_mesh_join(osd_context *context, const osd_mesh *const *me
 
 typedef enum osd_format { OSD_FORMAT_OBJ = 0, OSD_FORMAT_PLY = 1, OSD_FORMAT_GLB = 2 } osd_format;
 
-/** Writes the positions, faces, UVs, normals, colours and names of `mesh`. The file appears whole or not at all, and
- *  a failure leaves any earlier file at `path` as it was. */
+/** Writes the positions, faces, UVs, normals, colours and names of `mesh`; to OBJ, also its tags but for edits. The
+ * file appears whole or not at all, and a failure leaves any earlier file at `path` as it was. */
 OSD_API osd_status osd_file_write(osd_context *context, const char *path, osd_format format, const osd_mesh_desc *mesh,
                                   osd_error *error);
 
@@ -382,6 +401,22 @@ OSD_API void osd_evaluator_destroy(osd_evaluator *evaluator);
 OSD_API osd_status osd_evaluator_run(osd_evaluator *evaluator, const osd_frame *frame, osd_error *error);
 /** The same for the transpose. */
 OSD_API osd_status osd_evaluator_transpose(osd_evaluator *evaluator, const osd_gradient *gradient, osd_error *error);
+
+/* ---- All in one call ---- */
+
+typedef struct osd_refined { /* allocated by the library, and so may grow */
+    uint32_t vertex_count, face_count;
+    uint32_t face_size; /* as in osd_tables_info */
+    uint32_t reserved;
+    uint64_t index_count;
+    const float *positions; /* xyz, in the stable order */
+    const uint32_t *indices;
+} osd_refined;
+
+/** Refines a cage's positions once, on the CPU. `context` may be NULL for the defaults. */
+OSD_API osd_status osd_subdivide(osd_context *context, const osd_mesh_desc *cage, const osd_tables_desc *desc,
+                                 osd_refined **out, osd_error *error);
+OSD_API void osd_refined_destroy(osd_refined *refined);
 
 #ifdef __cplusplus
 }

@@ -6,12 +6,24 @@ from pathlib import Path
 
 import pytest
 
-ROOT = Path(__file__).resolve().parents[2]
+ROOT = Path(__file__).resolve().parents[1]
+BUILD = Path(os.environ.get("OSIER_BUILD", ROOT / "build")).resolve()
+os.environ.setdefault("OSIER_LIBRARY", str(BUILD / "lib" / "libosier.so"))  # for the package in osd/python
+
+
+@pytest.fixture(scope="session")
+def root():
+    return ROOT
+
+
+@pytest.fixture(scope="session")
+def build():
+    return BUILD
 
 
 @pytest.fixture(scope="session")
 def programs():
-    return Path(os.environ.get("OSIER_BUILD", ROOT / "build")).resolve() / "bin"
+    return BUILD / "bin"
 
 
 @pytest.fixture(scope="session")

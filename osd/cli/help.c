@@ -1,0 +1,108 @@
+#include "help.h"
+
+#include <stdio.h>
+#include <string.h>
+
+#define EXIT_STATUS "0 done, 1 bad input or failure, 2 bad usage."
+
+const cli_flag_spec cli_flags[] = {
+    {CLI_OUTPUT, "--output", "FILE", "the file to write, .obj, .ply (binary) or .glb; also -o"},
+    {CLI_LEVEL, "--level", "N", "levels of refinement, 0 to 15 (default 2)"},
+    {CLI_SCHEME, "--scheme", "catmark|loop|bilinear", "default catmark; loop needs triangles"},
+    {CLI_BOUNDARY, "--boundary", "none|edge|corner",
+     "drop, crease or also pin boundaries (default: the file's, or edge)"},
+    {CLI_CREASING, "--creasing", "uniform|chaikin", "how sharpness decays (default: the file's, or uniform)"},
+    {CLI_TRIANGLES, "--triangles", "catmark|smooth", "edge weights beside triangles (default: the file's, or catmark)"},
+    {CLI_LIMIT, "--limit", NULL, "put the vertices on the limit surface"},
+    {CLI_NORMALS, "--normals", NULL, "add the limit surface's normals, split along infinitely sharp creases"},
+    {CLI_UV_INTERPOLATION, "--uv-interpolation", "none|corners-only|corners-plus1|corners-plus2|boundaries|all",
+     "where UVs are linear rather than smooth (default: the file's, or all)"},
+    {CLI_NO_UVS, "--no-uvs", NULL, "leave out the cage's UVs"},
+    {CLI_BACKEND, "--backend", "auto|cpu|cuda|reference", "auto takes the GPU only where it pays for its start-up"},
+    {CLI_METHOD, "--method", "auto|levels|leap", "level by level, or the last levels in one step (default auto)"},
+    {CLI_THREADS, "--threads", "N", "CPU threads (default: one for each processor)"},
+    {CLI_DEVICE, "--device", "N", "the GPU to use (default 0)"},
+    {CLI_MAX_MEMORY, "--max-memory", "SIZE",
+     "refuse a job that needs more, such as 500M or 2G (default: the machine's)"},
+    {CLI_SCREENSHOT, "--screenshot", "FILE", "write a PNG picture and exit; needs no display"},
+    {CLI_SIZE, "--size", "WxH", "of the window or the picture (default 1280x800)"},
+    {CLI_LOOK, "--look", "shaded|wire|normals|zebra|texture|checker", "how the surface is drawn (default shaded)"},
+    {CLI_CAGE, "--cage", NULL, "show the cage in the picture too"},
+    {CLI_FRAMES, "--frames", "A-B", "these frames; %04d or #### in a file's name stands for the number"},
+    {CLI_SKIP_EXISTING, "--skip-existing", NULL, "with --frames, leave out those that are already written"},
+    {CLI_BENCHMARK, "--benchmark", "N", "time N animated frames with no display, print JSON, and exit"},
+    {CLI_JSON, "--json", NULL, "print JSON"},
+    {CLI_ANYWHERE, "--anywhere", NULL, "also time values and first derivatives at random locations"},
+    {CLI_LAYOUTS, "--layouts", NULL, "also time other widths, and padded strides"},
+    {CLI_CROWD, "--crowd", "N", "IN is a folder; join N meshes, taking its OBJ files in turn"},
+    {CLI_SIMD, "--simd", "best|baseline|avx2|avx512", "the widest instructions to use on the CPU (default best)"},
+    {CLI_NO_PEER, "--no-peer", NULL, "leave out OpenSubdiv, whose set-up can take a minute"},
+    {0}};
+
+#define EACH_FLAG(spec, command)                                                                                       \
+    for (const cli_flag_spec *(spec) = cli_flags; (spec)->name != NULL; ++(spec))                                      \
+        if (((command)->flags & (spec)->flag) != 0)
+
+void cli_print_help(const cli_command *command) {
+    printf("Usage: %s %s\n\n%s\n\nOptions:\n", command->name, command->usage, command->about);
+    EACH_FLAG(spec, command) {
+        printf("  %s%s%s\n      %s\n", spec->name, spec->value != NULL ? " " : "",
+               spec->value != NULL ? spec->value : "", spec->help);
+    }
+    printf("  --help\n      print this text\n\nExit status: " EXIT_STATUS "\n");
+}
+
+static void print_roff(const char *before, const char *text, const char *after) {
+    fputs(before, stdout);
+    for (; *text != '\0'; ++text) {
+        if (*text == '-') putchar('\\');
+        putchar(*text);
+        if (*text == '|') fputs("\\:", stdout); /* a line may break here */
+    }
+    fputs(after, stdout);
+}
+
+static void print_manual(const char *program, const char *about, const cli_command *commands, size_t count) {
+    printf(".TH %s 1 \"\" \"Osier %s\"\n.nh\n.ad l\n.SH NAME\n%s \\- ", program, osd_version(), program);
+    for (; *about != '.'; ++about) putchar(*about == '\n' ? ' ' : *about);
+    printf("\n.SH DESCRIPTION\n");
+    for (const cli_command *command = commands; command < commands + count; ++command) {
+        print_roff(".SS ", command->name, " ");
+        print_roff("", command->usage, "\n");
+        print_roff("", command->about, "\n");
+        EACH_FLAG(spec, command) {
+            print_roff(".TP\n\\fB", spec->name, "\\fR");
+            print_roff(" ", spec->value != NULL ? spec->value : "", "\n\\&");
+            print_roff("", spec->help, "\n");
+        }
+    }
+    printf(".SH EXIT STATUS\n" EXIT_STATUS "\n");
+}
+
+/* For bash. Where it offers nothing, the shell completes file names. */
+static void print_completion(const char *program, const cli_command *commands, size_t count) {
+    printf("_%s() {\n    local words=\n    case \"${COMP_WORDS[1]} $3 $2\" in\n", program);
+    for (const cli_command *command = commands; command < commands + count; ++command) {
+        const char *word = count > 1 ? command->name + strlen(program) + 1 : "*";
+        printf("    %s' '*' -'*) words='--help", word);
+        EACH_FLAG(spec, command) { printf(" %s", spec->name); }
+        printf("' ;;\n");
+        EACH_FLAG(spec, command) {
+            if (spec->value != NULL && strchr(spec->value, '|') != NULL)
+                printf("    %s' %s '*) words='%s' ;;\n", word, spec->name, spec->value);
+        }
+    }
+    printf("    esac\n");
+    for (const cli_command *command = commands; count > 1 && command < commands + count; ++command)
+        printf("    ((COMP_CWORD > 1)) || words+='%s'\n", command->name + strlen(program));
+    printf("    mapfile -t COMPREPLY < <(compgen -W \"${words//|/ }\" -- \"$2\")\n}\ncomplete -o default -F _%s %s\n",
+           program, program);
+}
+
+bool cli_print_reference(const char *request, const char *program, const char *about, const cli_command *commands,
+                         size_t count) {
+    const bool manual = strcmp(request, "--man") == 0, completion = strcmp(request, "--completion") == 0;
+    if (manual) print_manual(program, about, commands, count);
+    if (completion) print_completion(program, commands, count);
+    return manual || completion;
+}

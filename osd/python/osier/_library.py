@@ -1,0 +1,69 @@
+"""Loading libosier, calling it, and owning what it makes."""
+
+import ctypes
+import functools
+import os
+import sys
+import weakref
+from pathlib import Path
+from typing import Any
+
+from ._structs import ContextDesc, Error
+
+
+class OsierError(Exception):
+    """A failure that the library reports."""
+
+
+class InputError(OsierError, ValueError):
+    """A bad mesh or argument."""
+
+
+class LimitError(OsierError, MemoryError):
+    """A job past a stated limit, or too large for memory."""
+
+
+class DeviceError(OsierError, RuntimeError):
+    """No usable GPU, or a failure in CUDA."""
+
+
+class FileError(OsierError, OSError):
+    """A file that could not be read or written."""
+
+
+_ERRORS = {1: InputError, 2: LimitError, 3: LimitError, 4: FileError, 5: DeviceError, 6: DeviceError}
+_SUFFIX = {"win32": ".dll", "darwin": ".dylib"}.get(sys.platform, ".so")
+_library = ctypes.CDLL(os.environ.get("OSIER_LIBRARY") or str(Path(__file__).with_name("libosier" + _SUFFIX)))
+
+
+def version() -> str:
+    _library.osd_version.restype = ctypes.c_char_p
+    return str(_library.osd_version().decode())
+
+
+def call(name: str, *arguments: Any) -> None:
+    """Runs a function without the GIL. A struct goes by reference, and a plain int as 32 bits."""
+    error = Error()
+    passed = [ctypes.byref(item) if isinstance(item, ctypes.Structure) else item for item in (*arguments, error)]
+    if status := getattr(_library, name)(*passed):
+        raise _ERRORS.get(status, OsierError)(error.message.decode(errors="replace"))
+
+
+def _destroy(kind: str, pointer: ctypes.c_void_p, _parent: object) -> None:
+    getattr(_library, f"osd_{kind}_destroy")(pointer)
+
+
+class Handle:
+    """An object of the library. It keeps its parent alive until it has been destroyed itself."""
+
+    def __init__(self, kind: str, *arguments: Any, verb: str = "create") -> None:
+        self._as_parameter_ = ctypes.c_void_p()
+        call(f"osd_{kind}_{verb}", *arguments, ctypes.byref(self._as_parameter_))
+        parent = arguments[0] if isinstance(arguments[0], Handle) else None
+        finalizer: Any = weakref.finalize(self, _destroy, kind, self._as_parameter_, parent)
+        finalizer.atexit = False  # threads may still use it
+
+
+@functools.cache
+def context(threads: int = 0) -> Handle:
+    return Handle("context", ContextDesc(thread_count=threads))

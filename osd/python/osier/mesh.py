@@ -1,0 +1,234 @@
+"""A cage, with its tags and rules."""
+
+import ctypes
+import os
+from collections.abc import Sequence
+from dataclasses import dataclass, fields, replace
+from pathlib import Path
+from typing import Any, Literal, NamedTuple, get_args
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from . import _checks as checks
+from ._checks import Floats, Indices
+from ._library import Handle, InputError, call, context
+from ._structs import Labels, MeshDesc
+
+Scheme = Literal["catmark", "loop", "bilinear"]
+Boundary = Literal["none", "edge", "corner"]
+Creasing = Literal["uniform", "chaikin"]
+Triangles = Literal["catmark", "smooth"]
+UvInterpolation = Literal["none", "corners-only", "corners-plus1", "corners-plus2", "boundaries", "all"]
+Polygons = ArrayLike | Sequence[Sequence[int]]
+
+# Each in the order of its enum, from 1.
+_RULES = {"boundary": Boundary, "creasing": Creasing, "triangles": Triangles, "uv_interpolation": UvInterpolation}
+
+
+class Edits(NamedTuple):
+    """Hierarchical edits as a file gave them; a row is an osd_edit."""
+
+    rows: Indices
+    children: Indices
+    values: Floats
+
+
+@dataclass(frozen=True, eq=False, repr=False, init=False)
+class Mesh:
+    """An immutable cage. It checks and copies its arrays; `faces` and `face_uvs` are kept flat."""
+
+    vertices: Floats
+    faces: Indices
+    face_sizes: Indices
+    uvs: Floats | None
+    face_uvs: Indices | None
+    creases: Indices
+    crease_sharpness: Floats
+    corners: Indices
+    corner_sharpness: Floats
+    holes: Indices
+    materials: tuple[str, ...]
+    face_materials: Indices | None
+    edits: Edits | None
+    scheme: Scheme
+    boundary: Boundary
+    creasing: Creasing
+    triangles: Triangles
+    uv_interpolation: UvInterpolation
+
+    def __init__(
+        self,
+        vertices: ArrayLike,
+        faces: Polygons,
+        *,
+        face_sizes: ArrayLike | None = None,
+        uvs: ArrayLike | None = None,
+        face_uvs: Polygons | None = None,
+        creases: ArrayLike = (),
+        crease_sharpness: ArrayLike = 10,
+        corners: ArrayLike = (),
+        corner_sharpness: ArrayLike = 10,
+        holes: ArrayLike = (),
+        materials: Sequence[str] = (),
+        face_materials: ArrayLike | None = None,
+        edits: Edits | None = None,
+        scheme: Scheme = "catmark",
+        boundary: Boundary = "edge",
+        creasing: Creasing = "uniform",
+        triangles: Triangles = "catmark",
+        uv_interpolation: UvInterpolation = "all",
+    ) -> None:
+        """`faces` is a table, lists of any lengths, or flat with `face_sizes`. `creases` are pairs of vertices.
+
+        Without `face_uvs`, there is a UV for each vertex. In `face_materials`, -1 is none.
+        """
+        flat, sizes = checks.polygons("faces", faces)
+        if face_sizes is not None:
+            sizes = checks.indices("face_sizes", face_sizes)
+        if sizes is None or sizes.sum(dtype=np.int64) != len(flat):
+            raise InputError("faces must be a table, lists of indices, or flat with face_sizes that sum to its length")
+        if uvs is None and face_uvs is not None:
+            raise InputError("face_uvs needs uvs")
+        edges, points = checks.indices("creases", creases, 2), checks.indices("corners", corners)
+        vars(self).update(
+            vertices=checks.floats("vertices", vertices, 3),
+            faces=flat,
+            face_sizes=sizes,
+            uvs=None if uvs is None else checks.floats("uvs", uvs, 2),
+            face_uvs=None if uvs is None else flat if face_uvs is None else checks.polygons("face_uvs", face_uvs)[0],
+            creases=edges,
+            crease_sharpness=checks.one_each("crease_sharpness", crease_sharpness, len(edges)),
+            corners=points,
+            corner_sharpness=checks.one_each("corner_sharpness", corner_sharpness, len(points)),
+            holes=checks.indices("holes", holes),
+            materials=tuple(map(str, materials)),
+            face_materials=None
+            if face_materials is None
+            else checks.indices("face_materials", face_materials, least=-1),
+            edits=edits
+            and Edits(
+                checks.indices("edits", edits[0], 9),
+                checks.indices("edits", edits[1]),
+                checks.floats("edits", edits[2]),
+            ),
+            scheme=scheme,
+            boundary=boundary,
+            creasing=creasing,
+            triangles=triangles,
+            uv_interpolation=uv_interpolation,
+        )
+        checks.choice("scheme", scheme, get_args(Scheme))
+        self.describe()
+
+    def __repr__(self) -> str:
+        return f"<osier.Mesh: {len(self.vertices)} vertices, {len(self.face_sizes)} faces, {len(self.creases)} creases>"
+
+    def replace(self, **changes: Any) -> "Mesh":
+        """A copy with other values for some of the constructor's arguments."""
+        return replace(self, **changes)
+
+    def same_tables(self, other: "Mesh") -> bool:
+        """Whether the two differ in nothing but their positions, so that one refiner serves both."""
+        pairs = [
+            (getattr(self, f.name), getattr(other, f.name)) for f in fields(self) if f.name not in ("vertices", "edits")
+        ]
+        pairs += zip(self.edits or [None] * 3, other.edits or [None] * 3, strict=True)
+        return len(self.vertices) == len(other.vertices) and all(np.array_equal(a, b) for a, b in pairs)
+
+    def describe(self) -> MeshDesc:
+        """The library's view of the mesh, which keeps its own arrays alive."""
+        if self.face_uvs is not None and len(self.face_uvs) != len(self.faces):
+            raise InputError(f"face_uvs has {len(self.face_uvs)} corners, and faces has {len(self.faces)}")
+        if self.face_materials is not None and len(self.face_materials) != len(self.face_sizes):
+            raise InputError(f"face_materials has {len(self.face_materials)} faces, not {len(self.face_sizes)}")
+        rules = {name: 1 + checks.choice(name, getattr(self, name), get_args(kind)) for name, kind in _RULES.items()}
+        desc, kept = MeshDesc(**rules), list[Any]()
+
+        def put(name: str, array: NDArray[Any] | None, count: str = "") -> None:
+            if array is not None:
+                kept.append(np.ascontiguousarray(array))
+                setattr(desc, name, kept[-1].ctypes.data)
+                if count:
+                    setattr(desc, count, len(array))
+
+        put("positions", self.vertices, "vertex_count")
+        put("face_sizes", self.face_sizes, "face_count")
+        put("face_vertices", self.faces)
+        put("uvs", self.uvs, "uv_count")
+        put("face_uvs", self.face_uvs)
+        put("creases", np.column_stack([self.creases, self.crease_sharpness.view(np.int32)]), "crease_count")
+        put(
+            "sharp_vertices",
+            np.column_stack([self.corners, self.corner_sharpness.view(np.int32)]),
+            "sharp_vertex_count",
+        )
+        put("holes", self.holes, "hole_count")
+        if self.edits:
+            put("edits", self.edits.rows, "edit_count")
+            put("edit_children", self.edits.children, "edit_child_count")
+            put("edit_values", self.edits.values, "edit_value_count")
+        if self.face_materials is not None and self.materials:
+            names = (ctypes.c_char_p * len(self.materials))(
+                *(name.encode(errors="surrogateescape") for name in self.materials)
+            )
+            kept += [names, self.face_materials]
+            desc.materials = Labels(ctypes.addressof(names), self.face_materials.ctypes.data, len(names))
+        desc.kept = kept
+        return desc
+
+    @classmethod
+    def read(cls, path: str | os.PathLike[str], scheme: Scheme = "catmark") -> "Mesh":
+        """Reads an OBJ file with its tags, or a PLY file."""
+        handle, desc = Handle("mesh", context(), _encoded(path), verb="read"), MeshDesc()
+        call("osd_mesh_describe", handle, desc)
+        sizes = _copy(desc.face_sizes, np.int32, desc.face_count)
+        creases = _copy(desc.creases, np.int32, desc.crease_count, 3)
+        corners = _copy(desc.sharp_vertices, np.int32, desc.sharp_vertex_count, 2)
+        names = _copy(desc.materials.names, np.uintp, desc.materials.name_count)
+        edits = Edits(
+            _copy(desc.edits, np.int32, desc.edit_count, 9),
+            _copy(desc.edit_children, np.int32, desc.edit_child_count),
+            _copy(desc.edit_values, np.float32, desc.edit_value_count),
+        )
+        return cls(
+            _copy(desc.positions, np.float32, desc.vertex_count, 3),
+            _copy(desc.face_vertices, np.int32, sizes.sum()),
+            face_sizes=sizes,
+            uvs=_copy(desc.uvs, np.float32, desc.uv_count, 2) if desc.face_uvs else None,
+            face_uvs=_copy(desc.face_uvs, np.int32, sizes.sum()) if desc.face_uvs else None,
+            creases=creases[:, :2],
+            crease_sharpness=creases[:, 2].view(np.float32),
+            corners=corners[:, 0],
+            corner_sharpness=corners[:, 1].view(np.float32),
+            holes=_copy(desc.holes, np.int32, desc.hole_count),
+            materials=[ctypes.string_at(int(name)).decode(errors="surrogateescape") for name in names],
+            face_materials=_copy(desc.materials.faces, np.int32, desc.face_count) if len(names) else None,
+            edits=edits if desc.edit_count else None,
+            scheme=scheme,
+            **{name: get_args(kind)[getattr(desc, name) - 1] for name, kind in _RULES.items()},
+        )
+
+    def write(self, path: str | os.PathLike[str]) -> None:
+        """Writes .obj with the tags, or .ply or .glb without them. The file appears whole or not at all."""
+        if self.edits:
+            raise InputError("hierarchical edits cannot be written")
+        write(path, self.describe())
+
+
+def write(path: str | os.PathLike[str], desc: MeshDesc) -> None:
+    kind = checks.choice("the file's extension", Path(path).suffix.lower(), (".obj", ".ply", ".glb"))
+    call("osd_file_write", context(), _encoded(path), kind, desc)
+
+
+def _encoded(path: str | os.PathLike[str]) -> bytes:
+    if b"\0" in (encoded := os.fsencode(path)):
+        raise InputError("the path holds a zero byte")
+    return encoded
+
+
+def _copy(address: int, kind: type, *shape: int) -> NDArray[Any]:
+    array: NDArray[Any] = np.empty(shape, kind)
+    if array.size:
+        ctypes.memmove(array.ctypes.data, address, array.nbytes)
+    return array

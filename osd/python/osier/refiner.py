@@ -1,0 +1,213 @@
+"""Refining one cage, once or for every frame."""
+
+import os
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, Literal, get_args
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from . import _arrays as arrays
+from . import _checks as checks
+from . import mesh as meshes
+from ._checks import Floats, Indices
+from ._library import Handle, InputError, context
+from ._structs import Channel, TablesDesc
+from ._tables import Tables
+from .mesh import Mesh, Polygons, Scheme
+
+Method = Literal["auto", "levels", "leap"]
+Array = Any  # NumPy, PyTorch or CuPy
+_SPLIT_CREASES = 1
+
+
+def _as_mesh(vertices: Mesh | ArrayLike, faces: Polygons | None, options: dict[str, Any]) -> Mesh:
+    if isinstance(vertices, Mesh) and faces is None:
+        return vertices.replace(**options) if options else vertices
+    if isinstance(vertices, Mesh) or faces is None:
+        raise TypeError("give vertices and faces, or a Mesh alone")
+    return Mesh(vertices, faces, **options)
+
+
+class Refiner:
+    """Tables for one cage. Call it with each frame's positions, or any other data at the cage's vertices.
+
+    Results come in the stable order. It may be shared between threads, and it pickles as its cage and options.
+    """
+
+    def __init__(
+        self,
+        vertices: Mesh | ArrayLike,
+        faces: Polygons | None = None,
+        level: int = 2,
+        *,
+        limit: bool = False,
+        method: Method = "auto",
+        threads: int = 0,
+        **options: Any,
+    ) -> None:
+        """`limit` puts vertices on the limit surface. `threads` of 0 takes every processor. `options` go to Mesh."""
+        self.mesh = _as_mesh(vertices, faces, options)
+        self.level, self.limit = checks.whole("level", level, 15), bool(limit)
+        self.method, self.threads = method, checks.whole("threads", threads, 1024)
+        self._cage = Handle("mesh", context(self.threads), self.mesh.describe())
+        self._tables = self._build(limit=self.limit)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _unpickle, (vars(self.mesh), self.level, self.limit, self.method, self.threads)
+
+    def _build(self, **fields: Any) -> Tables:
+        scheme, method = (
+            get_args(Scheme).index(self.mesh.scheme),
+            checks.choice("method", self.method, get_args(Method)),
+        )
+        desc = TablesDesc(level_count=self.level, scheme=scheme, method=method, **fields)
+        return Tables(context(self.threads), self._cage, desc)
+
+    def __call__(self, data: Array, out: Array | None = None, *, skip_edits: bool = False) -> Array:
+        """Refines (vertices,), (vertices, width) or (frames, vertices, width) into float32 of the same kind and place.
+
+        CUDA arrays are refined where they lie, on the current stream. Gradients flow back to a PyTorch tensor.
+        """
+        skip_edits = bool(skip_edits) or not self.mesh.edits
+        if not (arrays.is_tensor(data) and data.requires_grad):
+            return self._tables.refine(data, out, skip_edits)
+        if out is not None:
+            raise InputError("out cannot be used with a tensor that requires a gradient")
+        from .autograd import Refine
+
+        return Refine.apply(data, self._tables, skip_edits)
+
+    def transpose(self, gradient: Array, *, skip_edits: bool = False) -> Array:
+        """Takes a gradient at the refined vertices back to the cage."""
+        return self._tables.transpose(gradient, bool(skip_edits))
+
+    def normals(self, positions: Array) -> Array:
+        """Unit normals of the limit surface, which `face_normals` indexes. Hard edges have one for each side."""
+        return self._normal_tables.normals(positions)
+
+    @property
+    def vertex_count(self) -> int:
+        return int(self._tables.info.vertex_count)
+
+    @property
+    def base_faces(self) -> Indices:
+        """The cage face of each refined face."""
+        return self._tables.base_faces
+
+    @property
+    def face_sizes(self) -> Indices:
+        info = self._tables.info
+        return (
+            np.full(info.face_count, info.face_size, np.int32) if self.level else self.mesh.face_sizes[self.base_faces]
+        )
+
+    def _faces_of(self, tables: Tables) -> Indices:
+        sizes = [tables.info.face_size] if self.level else np.unique(self.face_sizes)
+        return tables.corners.reshape(-1, sizes[0]) if len(sizes) == 1 else tables.corners
+
+    @property
+    def faces(self) -> Indices:
+        """A row for each face. Only a cage of mixed polygons at level 0 gives them flat."""
+        return self._faces_of(self._tables)
+
+    @property
+    def face_normals(self) -> Indices:
+        return self._faces_of(self._normal_tables)
+
+    @property
+    def face_uvs(self) -> Indices | None:
+        return self._refined_uvs[1]
+
+    @property
+    def uvs(self) -> Floats | None:
+        return self._refined_uvs[0]
+
+    def refine_face_varying(
+        self, values: Array, face_values: Polygons, *, limit: bool = False
+    ) -> tuple[Array, Indices]:
+        """Refines data with seams of its own, such as a second UV set, and returns it with its faces."""
+        corners = checks.polygons("face_values", face_values)[0]
+        if len(corners) != len(self.mesh.faces):
+            raise InputError(f"face_values has {len(corners)} corners, and the mesh has {len(self.mesh.faces)}")
+        count = checks.whole("the number of values", len(values), checks.MOST_ELEMENTS)
+        tables = self._build(limit=bool(limit), channel=Channel(corners.ctypes.data, count))
+        return tables.refine(values), self._faces_of(tables)
+
+    @cached_property
+    def _refined_uvs(self) -> tuple[Floats | None, Indices | None]:
+        if self.mesh.face_uvs is None:
+            return None, None
+        return self.refine_face_varying(self.mesh.uvs, self.mesh.face_uvs)
+
+    @cached_property
+    def _normal_tables(self) -> Tables:
+        return self._build(tangents=True, split=_SPLIT_CREASES)
+
+    def frame(self, positions: Array | None = None, *, normals: bool = False) -> "Refined":
+        """The whole refined mesh for these positions, or for the cage's own."""
+        positions = self.mesh.vertices if positions is None else positions
+        return Refined(self, self(positions), self.normals(positions) if normals else None)
+
+
+def _unpickle(mesh: dict[str, Any], level: int, limit: bool, method: Method, threads: int) -> Refiner:
+    return Refiner(Mesh(**mesh), level=level, limit=limit, method=method, threads=threads)
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Refined:
+    """A refined mesh. It unpacks as (vertices, faces); UVs and the rest are made when they are first asked for."""
+
+    refiner: Refiner
+    vertices: Array
+    normals: Array | None
+
+    def __iter__(self) -> Iterator[Any]:
+        return iter((self.vertices, self.faces))
+
+    def __repr__(self) -> str:
+        return f"<osier.Refined: {self.refiner.vertex_count} vertices at level {self.refiner.level}>"
+
+    @property
+    def faces(self) -> Indices:
+        return self.refiner.faces
+
+    @property
+    def uvs(self) -> Floats | None:
+        return self.refiner.uvs
+
+    @property
+    def face_uvs(self) -> Indices | None:
+        return self.refiner.face_uvs
+
+    @property
+    def face_normals(self) -> Indices | None:
+        return None if self.normals is None else self.refiner.face_normals
+
+    def write(self, path: str | os.PathLike[str]) -> None:
+        """Writes .obj, .ply or .glb, whole or not at all."""
+        refiner, cage = self.refiner, self.refiner.mesh
+        desc = Mesh(
+            self.vertices,
+            self.faces,
+            face_sizes=refiner.face_sizes,
+            uvs=self.uvs,
+            face_uvs=self.face_uvs,
+            materials=cage.materials,
+            face_materials=None if cage.face_materials is None else cage.face_materials[refiner.base_faces],
+        ).describe()
+        if self.normals is not None:
+            normals = checks.floats("normals", self.normals, 3)
+            desc.normals, desc.normal_count = normals.ctypes.data, len(normals)
+            desc.face_normals = refiner.face_normals.ctypes.data
+        meshes.write(path, desc)
+
+
+def subdivide(
+    vertices: Mesh | Array, faces: Polygons | None = None, level: int = 2, *, normals: bool = False, **options: Any
+) -> Refined:
+    """Refines a cage once. `options` are those of Refiner and of Mesh."""
+    refiner = Refiner(vertices, faces, level, **options)
+    return refiner.frame(None if isinstance(vertices, Mesh) else vertices, normals=normals)

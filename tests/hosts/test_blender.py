@@ -1,0 +1,23 @@
+"""The add-on's zip, in Debian's Blender and in the Python that OSIER_BPY_PYTHON names, which has bpy."""
+
+import os
+import subprocess
+from pathlib import Path
+
+import pytest
+
+SCRIPT = Path(__file__).with_name("in_blender.py")
+
+
+@pytest.mark.parametrize("host", ["blender", "bpy"])
+def test_the_add_on_matches_the_modifier(osier, build, tmp_path, host):
+    if host == "bpy":
+        command = [os.environ["OSIER_BPY_PYTHON"], SCRIPT]
+    else:
+        command = ["blender", "--background", "--factory-startup", "--python-exit-code", "1", "--python", SCRIPT]
+    settings = {"HOME": tmp_path, "PATH": "/usr/bin:/bin", "OSIER_ZIP": build / "osier-blender.zip"}
+    result = subprocess.run(command, cwd=tmp_path, env=settings, capture_output=True, text=True, timeout=600)
+    print(result.stdout)
+    assert "all checks passed" in result.stdout, result.stderr
+    assert "Traceback" not in result.stdout + result.stderr
+    osier("subdivide", "cage.obj", "-o", "smooth.ply")

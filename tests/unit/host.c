@@ -1,0 +1,193 @@
+/* Life inside someone else's program: its threads, its task system, its user's patience and its settings. */
+#include "support/allocator.h"
+#include "support/trial.h"
+
+#include <fenv.h>
+#include <locale.h>
+#include <pthread.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+static const osd_tables_desc level_4 = {.struct_size = sizeof level_4, .level_count = 4};
+
+static osd_mesh_desc creased_torus(void) {
+    osd_mesh_desc cage = test_torus(40, 30, false);
+    test_crease_all(&cage, 2.5f);
+    cage.crease_count = 40;
+    return cage;
+}
+
+static bool same_result(const osd_refined *a, const osd_refined *b) {
+    const uint8_t *left = (const uint8_t *)a->positions, *right = (const uint8_t *)b->positions;
+    return a->vertex_count == b->vertex_count && memcmp(left, right, 3 * sizeof(float) * a->vertex_count) == 0 &&
+           memcmp(a->indices, b->indices, sizeof(uint32_t) * a->index_count) == 0;
+}
+
+typedef struct guest {
+    osd_context *context; /* NULL for one of its own */
+    const osd_mesh_desc *cage;
+    osd_refined *result;
+} guest;
+
+static void *visit(void *argument) {
+    guest *g = argument;
+    osd_subdivide(g->context, g->cage, &level_4, &g->result, NULL);
+    return NULL;
+}
+
+START_TEST(contexts_on_different_threads_and_a_shared_one_agree) {
+    const osd_mesh_desc cage = creased_torus();
+    guest guests[] = {
+        {NULL, &cage, NULL}, {NULL, &cage, NULL}, {test_context, &cage, NULL}, {test_context, &cage, NULL}};
+    pthread_t threads[COUNT_OF(guests)];
+    for (int i = 0; i < COUNT_OF(guests); ++i)
+        ck_assert_int_eq(pthread_create(&threads[i], NULL, visit, &guests[i]), 0);
+    for (int i = 0; i < COUNT_OF(guests); ++i) pthread_join(threads[i], NULL);
+    osd_mesh *mesh = test_mesh(&cage);
+    const float *wanted = test_refine(mesh, &level_4);
+    osd_mesh_destroy(mesh);
+    for (int i = 0; i < COUNT_OF(guests); ++i) {
+        ck_assert_ptr_nonnull(guests[i].result);
+        ck_assert_mem_eq(guests[i].result->positions, wanted, sizeof(float) * 3 * 40 * 30 * 256);
+        osd_refined_destroy(guests[i].result);
+    }
+}
+END_TEST
+
+typedef struct host {
+    uint32_t loops, reports, cancel_at; /* that report, counted from 1 */
+    uint32_t stages;
+    osd_stage stage;
+    float fraction;
+    bool went_back;
+} host;
+
+static void run_backwards(void *user, uint32_t count, osd_task task, void *job) {
+    ++((host *)user)->loops;
+    for (uint32_t end = count, size = 0; end != 0; end -= size) {
+        size = end < 3 ? end : 3;
+        task(job, end - size, end);
+    }
+}
+
+START_TEST(the_hosts_task_system_gives_the_same_bits) {
+    const osd_mesh_desc cage = creased_torus();
+    host h = {0};
+    const osd_context_desc desc = {
+        .struct_size = sizeof desc, .thread_count = 5, .user = &h, .parallel_for = run_backwards};
+    osd_context *context = NULL;
+    osd_refined *theirs = NULL, *ours = NULL;
+    ASSERT_OK(osd_context_create(&desc, &context, &test_error));
+    ASSERT_OK(osd_subdivide(context, &cage, &level_4, &theirs, &test_error));
+    ASSERT_OK(osd_subdivide(test_context, &cage, &level_4, &ours, &test_error));
+    ck_assert_uint_ge(h.loops, 3);
+    ck_assert(same_result(theirs, ours));
+    osd_refined_destroy(ours);
+    osd_refined_destroy(theirs);
+    osd_context_destroy(context);
+}
+END_TEST
+
+static int32_t report(void *user, osd_stage stage, float fraction) {
+    host *h = user;
+    h->went_back = h->went_back || !(fraction <= 1 && fraction >= (stage == h->stage ? h->fraction - 1e-6f : 0));
+    h->stage = stage;
+    h->fraction = fraction;
+    h->stages |= 1u << stage;
+    return ++h->reports == h->cancel_at;
+}
+
+static osd_status read_refine_and_write(osd_context *context, osd_method method, const char *path) {
+    const osd_tables_desc desc = {.struct_size = sizeof desc, .level_count = 7, .method = method};
+    osd_mesh *mesh = NULL;
+    osd_refined *r = NULL;
+    osd_status status = osd_mesh_parse_obj(context, "cube", CUBE_OBJ, strlen(CUBE_OBJ), &mesh, &test_error);
+    if (status == OSD_OK) {
+        const osd_mesh_desc cage = test_describe(mesh);
+        status = osd_subdivide(context, &cage, &desc, &r, &test_error);
+    }
+    if (r != NULL) {
+        const osd_mesh_desc out = {sizeof out, r->vertex_count, r->face_count,
+                                   4,          r->positions,    .face_vertices = r->indices};
+        status = osd_file_write(context, path, OSD_FORMAT_PLY, &out, &test_error);
+    }
+    osd_refined_destroy(r);
+    osd_mesh_destroy(mesh);
+    return status;
+}
+
+START_TEST(any_report_may_cancel_and_the_context_goes_on) {
+    host h = {0};
+    const osd_context_desc desc = {.struct_size = sizeof desc, .thread_count = 4, .user = &h, .progress = report};
+    osd_context *context = NULL;
+    char path[64];
+    snprintf(path, sizeof path, "cancelled-%ld.ply", (long)getpid());
+    ASSERT_OK(osd_context_create(&desc, &context, &test_error));
+    for (uint32_t at = 1;; ++at) {
+        h = (host){.cancel_at = at};
+        const osd_status status = read_refine_and_write(context, (osd_method)_i, path);
+        ck_assert(!h.went_back);
+        if (h.reports < at) break;
+        ASSERT_FAILS(status, OSD_ERROR_CANCELLED, "cancelled");
+        ck_assert_uint_eq(h.reports, at);
+        ck_assert_int_ne(access(path, F_OK), 0);
+    }
+    ck_assert_uint_eq(h.stages, 15);
+    ck_assert_int_eq(unlink(path), 0);
+    osd_context_destroy(context);
+}
+END_TEST
+
+START_TEST(the_locale_and_the_rounding_mode_stay) {
+    char path[64];
+    snprintf(path, sizeof path, "settings-%ld.ply", (long)getpid());
+    const char *locale = setlocale(LC_ALL, "C.UTF-8") != NULL ? "C.UTF-8" : "C";
+    ck_assert_int_eq(fesetround(FE_UPWARD), 0);
+    ASSERT_OK(read_refine_and_write(test_context, OSD_METHOD_LEAP, path));
+    ck_assert_int_eq(fegetround(), FE_UPWARD);
+    ck_assert_str_eq(setlocale(LC_ALL, NULL), locale);
+    fesetround(FE_TONEAREST);
+    unlink(path);
+}
+END_TEST
+
+START_TEST(a_forked_child_can_use_the_context) {
+    const osd_mesh_desc cage = creased_torus();
+    guest parent = {test_context, &cage, NULL}, child = parent;
+    visit(&parent);
+    const pid_t pid = fork();
+    if (pid == 0) {
+        visit(&child);
+        const bool same = child.result != NULL && same_result(parent.result, child.result);
+        osd_context_destroy(test_context);
+        _exit(same ? 0 : 1);
+    }
+    int status = -1;
+    ck_assert_int_eq(waitpid(pid, &status, 0), pid);
+    ck_assert_int_eq(status, 0);
+    osd_refined_destroy(parent.result);
+}
+END_TEST
+
+static osd_status subdivide_and_drop(osd_context *context, int variant) {
+    const osd_mesh_desc cage = test_cone(4 + (uint32_t)variant);
+    osd_refined *result = NULL;
+    const osd_status status = osd_subdivide(
+        context, &cage, &(osd_tables_desc){sizeof(osd_tables_desc), .level_count = 2}, &result, &test_error);
+    osd_refined_destroy(result);
+    return status;
+}
+
+START_TEST(any_allocation_of_the_single_call_may_fail) { test_each_allocation_failing(subdivide_and_drop, 0); }
+END_TEST
+
+void test_add_all(TCase *tests) {
+    tcase_add_test(tests, contexts_on_different_threads_and_a_shared_one_agree);
+    tcase_add_test(tests, the_hosts_task_system_gives_the_same_bits);
+    TEST_EACH_METHOD(tests, any_report_may_cancel_and_the_context_goes_on);
+    tcase_add_test(tests, the_locale_and_the_rounding_mode_stay);
+    tcase_add_test(tests, a_forked_child_can_use_the_context);
+    tcase_add_test(tests, any_allocation_of_the_single_call_may_fail);
+}
