@@ -1,11 +1,21 @@
+function(osier_cuda_objects name absent)
+    if(OSIER_HAS_CUDA)
+        add_library(${name} OBJECT ${ARGN})
+        target_link_libraries(${name} PRIVATE CUDA::cudart_static)
+    else()
+        add_library(${name} OBJECT ${absent})
+        target_compile_options(${name} PRIVATE -Wno-unused-parameter)
+    endif()
+    target_link_libraries(${name} PRIVATE osier_common)
+endfunction()
+
+osier_cuda_objects(osier_cuda absent.c
+    buffer.c evaluator.c indices.c launchers.c queries.c sampler.c
+    gradient_kernels.cu leap_kernel.cu level_kernels.cu list_kernels.cu normal_kernel.cu sample_kernels.cu
+    shallow_kernel.cu stable_kernel.cu)
+osier_cuda_objects(osier_fit_cuda fit/absent.c
+    fit/machine.c fit/icp_kernels.cu fit/order_kernels.cu fit/search_kernels.cu)
 if(OSIER_HAS_CUDA)
-    add_library(osier_cuda OBJECT
-        buffer.c device.c evaluator.c indices.c launchers.c sampler.c
-        gradient_kernels.cu leap_kernel.cu level_kernels.cu list_kernels.cu normal_kernel.cu sample_kernels.cu
-        shallow_kernel.cu stable_kernel.cu)
-    target_link_libraries(osier_cuda PRIVATE CUDA::cudart_static)
-else()
-    add_library(osier_cuda OBJECT absent.c)
-    target_compile_options(osier_cuda PRIVATE -Wno-unused-parameter)
+    target_sources(osier_common PRIVATE device.c)
+    target_link_libraries(osier_common PRIVATE CUDA::cudart_static)
 endif()
-target_link_libraries(osier_cuda PRIVATE osier_core)

@@ -1,7 +1,5 @@
 #include "device.h"
 
-#include <stdio.h>
-
 enum { UPLOAD_ALIGNMENT = 256 };
 
 osd_status osd_cuda_failure(cudaError_t result, const char *action, osd_error *error) {
@@ -30,26 +28,6 @@ osd_status osd_visit_begin(uint32_t device, osd_visit *visit, osd_error *error) 
 osd_status osd_visit_end(osd_visit visit, osd_status status) {
     if (visit.home != visit.device) cudaSetDevice(visit.home);
     return status;
-}
-
-osd_status osd_cuda_device_describe(uint32_t device, osd_cuda_device_info *out, osd_error *error) {
-    osd_visit visit;
-    OSD_TRY(osd_visit_begin(device, &visit, error));
-    struct cudaDeviceProp properties;
-    size_t free_bytes = 0, total_bytes = 0;
-    cudaError_t result = cudaGetDeviceProperties(&properties, visit.device);
-    if (result == cudaSuccess) result = cudaMemGetInfo(&free_bytes, &total_bytes);
-    OSD_TRY(osd_visit_end(visit, osd_cuda_check(result, "start on the device", error)));
-    osd_cuda_device_info info = {.compute_capability = (uint32_t)(10 * properties.major + properties.minor),
-                                 .free_bytes = free_bytes};
-    snprintf(info.name, sizeof info.name, "%s", properties.name);
-    return OSD_STRUCT_WRITE(osd_cuda_device_info, name, &info, out, error);
-}
-
-osd_status osd_cuda_stream_wait(uint32_t device, osd_cuda_stream stream, osd_error *error) {
-    osd_visit visit;
-    OSD_TRY(osd_visit_begin(device, &visit, error));
-    return osd_visit_end(visit, osd_cuda_check(cudaStreamSynchronize(stream), "finish the stream's work", error));
 }
 
 osd_status osd_cuda_copy(void *to, const void *from, size_t size, cudaStream_t stream, osd_error *error) {

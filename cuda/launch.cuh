@@ -4,10 +4,7 @@
 
 #include "kernels.h"
 #include "tuning.cuh"
-
-#include <cuda_runtime.h>
-
-constexpr uint32_t warp_size = 32, whole_warp = 0xFFFFFFFF;
+#include "warp.cuh"
 
 static __device__ __forceinline__ void prefetch_near(const void *address) {
     asm volatile("prefetch.global.L1 [%0];" ::"l"(address));

@@ -1,8 +1,7 @@
-#include "base/context.h"
-
 #include "base/error.h"
 #include "base/simd.h"
 #include "base/system.h"
+#include "base/workers.h"
 
 #include <stdatomic.h>
 

@@ -3,7 +3,9 @@
 #ifndef OSD_BASE_POOL_H
 #define OSD_BASE_POOL_H
 
-#include "base/context.h"
+#include "base/common.h"
+
+#include <osd/services.h>
 
 typedef struct osd_block osd_block;
 

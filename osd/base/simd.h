@@ -2,7 +2,9 @@
 #ifndef OSD_BASE_SIMD_H
 #define OSD_BASE_SIMD_H
 
-#include "base/context.h"
+#include "base/common.h"
+
+#include <osd/services.h>
 
 /* Before a loop of a few independent lanes. GCC would otherwise unroll it first, and then fail to vectorise it. */
 #if defined(__GNUC__) && !defined(__clang__)

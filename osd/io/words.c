@@ -109,7 +109,7 @@ osd_status osd_text_open(const char *name, const char *bytes, size_t size, osd_p
     const char *zero = memchr(out->at, 0, (size_t)(out->end - out->at));
     if (zero == NULL) return OSD_OK;
     for (out->end = zero; out->at < zero;) skip_line(out);
-    return OSD_FAIL_AT(error, OSD_ERROR_INPUT, name, out->line, "a zero byte: this is not OBJ text, or it is damaged");
+    return OSD_FAIL_AT(error, OSD_ERROR_INPUT, name, out->line, "a zero byte: this is not text, or it is damaged");
 }
 
 bool osd_word_is_not_finite(osd_word word) {

@@ -45,7 +45,7 @@ osd_status osd_write_faces(osd_writer *writer, uint32_t begin, uint32_t end, uin
 
 osd_status osd_write_float(osd_writer *writer, float value); /* as text */
 /* The OBJ tags of creases and sharp vertices. */
-osd_status osd_write_sharpness(osd_writer *writer, const osd_mesh_desc *mesh, const char *line_end);
+osd_status osd_write_sharpness(osd_writer *w, const osd_mesh_desc *d, const char *line_end);
 
 /* Little-endian. */
 static inline char *osd_put_word(char *out, uint32_t word) {

@@ -57,7 +57,7 @@ osd_status bench_layouts(cli_job *job, const float *positions, bench_layout out[
     trial t = {.job = job};
     osd_status status =
         bench_engine_create(job, job->options.tables.method, OSD_ORDER_EVALUATION, BENCH_WIDEST, &t.engine);
-    t.values = calloc((size_t)t.engine.info.vertex_count + 1, BENCH_WIDEST * sizeof(float));
+    float *values = t.values = calloc((size_t)t.engine.info.vertex_count + 1, BENCH_WIDEST * sizeof(float));
     if (t.values == NULL) status = cli_fail(&job->error, OSD_ERROR_MEMORY, "the output does not fit in memory");
     for (uint32_t i = 0; t.values != NULL && status == OSD_OK && i < BENCH_LAYOUTS; ++i) {
         t.layout = (bench_layout){.width = shapes[i][0], .stride = shapes[i][1]};
@@ -67,6 +67,6 @@ osd_status bench_layouts(cli_job *job, const float *positions, bench_layout out[
         bench_buffer_destroy(&t.refined);
     }
     bench_engine_destroy(&t.engine);
-    free(t.values);
+    free(values);
     return status;
 }

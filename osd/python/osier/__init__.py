@@ -6,11 +6,12 @@ smooth_vertices, quads = osier.subdivide(vertices, faces, level=3)
 from ._library import DeviceError, FileError, InputError, LimitError, OsierError, version
 from .mesh import Mesh
 from .refiner import Refined, Refiner, subdivide
+from .scans import Alignment, Cloud, Fit, Projection, Projector, Scan, align, fit
 from .usd import from_usd
 
 __version__ = version()
 __all__ = [
-    "DeviceError",
+    "Alignment", "Cloud", "Fit", "Projection", "Projector", "Scan", "align", "fit", "DeviceError",
     "FileError",
     "InputError",
     "LimitError",

@@ -8,6 +8,9 @@ import weakref
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+from numpy.typing import NDArray
+
 from ._structs import ContextDesc, Error
 
 
@@ -33,24 +36,38 @@ class FileError(OsierError, OSError):
 
 _ERRORS = {1: InputError, 2: LimitError, 3: LimitError, 4: FileError, 5: DeviceError, 6: DeviceError}
 _SUFFIX = {"win32": ".dll", "darwin": ".dylib"}.get(sys.platform, ".so")
-_library = ctypes.CDLL(os.environ.get("OSIER_LIBRARY") or str(Path(__file__).with_name("libosier" + _SUFFIX)))
+_CORE = Path(os.environ.get("OSIER_LIBRARY") or Path(__file__).with_name("libosier" + _SUFFIX))
+# The other libraries lie beside the core, and load when one of their functions is first called.
+_PARTS = {"-fit": ("scan", "workspace", "cloud", "projector", "align", "fit")}
+
+
+@functools.cache
+def _load(part: str) -> ctypes.CDLL:
+    if part:
+        _load("")
+    return ctypes.CDLL(str(_CORE.with_name(_CORE.name.replace("osier", "osier" + part))))
+
+
+@functools.cache
+def _function(name: str) -> Any:
+    return getattr(_load(next((part for part, nouns in _PARTS.items() if name.split("_")[1] in nouns), "")), name)
 
 
 def version() -> str:
-    _library.osd_version.restype = ctypes.c_char_p
-    return str(_library.osd_version().decode())
+    _function("osd_version").restype = ctypes.c_char_p
+    return str(_function("osd_version")().decode())
 
 
 def call(name: str, *arguments: Any) -> None:
     """Runs a function without the GIL. A struct goes by reference, and a plain int as 32 bits."""
     error = Error()
     passed = [ctypes.byref(item) if isinstance(item, ctypes.Structure) else item for item in (*arguments, error)]
-    if status := getattr(_library, name)(*passed):
+    if status := _function(name)(*passed):
         raise _ERRORS.get(status, OsierError)(error.message.decode(errors="replace"))
 
 
 def _destroy(kind: str, pointer: ctypes.c_void_p, _parent: object) -> None:
-    getattr(_library, f"osd_{kind}_destroy")(pointer)
+    _function(f"osd_{kind}_destroy")(pointer)
 
 
 class Handle:
@@ -67,3 +84,20 @@ class Handle:
 @functools.cache
 def context(threads: int = 0) -> Handle:
     return Handle("context", ContextDesc(thread_count=threads))
+
+
+def encoded(path: str | os.PathLike[str]) -> bytes:
+    if b"\0" in (name := os.fsencode(path)):
+        raise InputError("the path holds a zero byte")
+    return name
+
+
+def address(array: NDArray[Any]) -> ctypes.c_void_p:
+    return ctypes.c_void_p(array.ctypes.data)
+
+
+def copied(source: int, kind: type, *shape: int) -> NDArray[Any]:
+    array: NDArray[Any] = np.empty(shape, kind)
+    if array.size:
+        ctypes.memmove(array.ctypes.data, source, array.nbytes)
+    return array

@@ -4,58 +4,58 @@ from ctypes import Structure, c_char, c_uint32, c_uint64, c_void_p, sizeof
 from typing import Any
 
 
-def _fields(kind: type, names: str) -> list[tuple[str, type]]:
+def fields(kind: type, names: str) -> list[tuple[str, type]]:
     return [(name, kind) for name in names.split()]
 
 
-def _words(names: str) -> list[tuple[str, type]]:
-    return _fields(c_uint32, names)
+def words(names: str) -> list[tuple[str, type]]:
+    return fields(c_uint32, names)
 
 
-def _pointers(names: str) -> list[tuple[str, type]]:
-    return _fields(c_void_p, names)
+def pointers(names: str) -> list[tuple[str, type]]:
+    return fields(c_void_p, names)
 
 
 class Sized(Structure):
     """A struct that may grow, and so starts with its size."""
 
-    def __init__(self, **fields: Any) -> None:
-        super().__init__(sizeof(self), **fields)
+    def __init__(self, **values: Any) -> None:
+        super().__init__(sizeof(self), **values)
 
 
 class Error(Structure):
-    _fields_ = (*_words("status line"), ("message", c_char * 504))
+    _fields_ = (*words("status line"), ("message", c_char * 504))
 
 
 class ContextDesc(Sized):
-    _fields_ = (*_words("struct_size thread_count"), ("limit_bytes", c_uint64), *_pointers("allocate release user"))
+    _fields_ = (*words("struct_size thread_count"), ("limit_bytes", c_uint64), *pointers("allocate release user"))
 
 
 class Labels(Structure):
-    _fields_ = (*_pointers("names faces"), ("name_count", c_uint64))
+    _fields_ = (*pointers("names faces"), ("name_count", c_uint64))
 
 
 class MeshDesc(Sized):
     _fields_ = (
-        *_words("struct_size vertex_count face_count face_size"),
-        *_pointers("positions face_sizes face_vertices uvs face_uvs creases sharp_vertices holes"),
-        *_pointers("edits edit_children edit_values"),
-        *_words("uv_count crease_count sharp_vertex_count hole_count edit_count edit_child_count edit_value_count"),
-        *_words("boundary creasing triangles uv_interpolation material_library_count"),
-        *_pointers("material_libraries"),
-        *_fields(Labels, "objects groups materials"),
-        *_pointers("colours normals face_normals"),
+        *words("struct_size vertex_count face_count face_size"),
+        *pointers("positions face_sizes face_vertices uvs face_uvs creases sharp_vertices holes"),
+        *pointers("edits edit_children edit_values"),
+        *words("uv_count crease_count sharp_vertex_count hole_count edit_count edit_child_count edit_value_count"),
+        *words("boundary creasing triangles uv_interpolation material_library_count"),
+        *pointers("material_libraries"),
+        *fields(Labels, "objects groups materials"),
+        *pointers("colours normals face_normals"),
         ("normal_count", c_uint64),
     )
 
 
 class Channel(Structure):
-    _fields_ = (*_pointers("face_values"), *_words("value_count interpolation"))
+    _fields_ = (*pointers("face_values"), *words("value_count interpolation"))
 
 
 class TablesDesc(Sized):
     _fields_ = (
-        *_words(
+        *words(
             "struct_size level_count scheme method boundary creasing triangles varying limit tangents split reserved"
         ),
         ("channel", Channel),
@@ -64,30 +64,30 @@ class TablesDesc(Sized):
 
 class TablesInfo(Sized):
     _fields_ = (
-        *_words("struct_size cage_vertex_count vertex_count face_count"),
-        *_fields(c_uint64, "index_count table_bytes"),
-        *_words("face_size method leap_levels matrix_count"),
+        *words("struct_size cage_vertex_count vertex_count face_count"),
+        *fields(c_uint64, "index_count table_bytes"),
+        *words("face_size method leap_levels matrix_count"),
     )
 
 
 class Buffer(Structure):
     """osd_input, and osd_output."""
 
-    _fields_ = (*_pointers("data"), *_words("length stride"), *_fields(c_uint64, "offset size"))
+    _fields_ = (*pointers("data"), *words("length stride"), *fields(c_uint64, "offset size"))
 
 
 class Frame(Sized):
     _fields_ = (
-        *_words("struct_size skip_edits"),
-        *_fields(Buffer, "cage refined cage_varying refined_varying"),
-        *_pointers("edit_values"),
-        *_fields(Buffer, "du dv normals"),
+        *words("struct_size skip_edits"),
+        *fields(Buffer, "cage refined cage_varying refined_varying"),
+        *pointers("edit_values"),
+        *fields(Buffer, "du dv normals"),
     )
 
 
 class Gradient(Sized):
-    _fields_ = (*_words("struct_size skip_edits"), *_fields(Buffer, "refined cage"))
+    _fields_ = (*words("struct_size skip_edits"), *fields(Buffer, "refined cage"))
 
 
 class EvaluatorDesc(Sized):
-    _fields_ = tuple(_words("struct_size order vertex_width varying_width gradients"))
+    _fields_ = tuple(words("struct_size order vertex_width varying_width gradients"))

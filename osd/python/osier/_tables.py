@@ -9,7 +9,7 @@ import numpy as np
 
 from . import _arrays as arrays
 from ._checks import Indices, frozen
-from ._library import Handle, InputError, call
+from ._library import Handle, InputError, address, call
 from ._structs import EvaluatorDesc, Frame, Gradient, TablesDesc, TablesInfo
 
 STABLE_ORDER, MOST_WIDTH = 1, 1024
@@ -25,7 +25,7 @@ class Tables:
 
     def _list(self, function: str, count: int, *arguments: int) -> Indices:
         out = np.empty(count, np.int32)
-        call(function, self.handle, *arguments, ctypes.c_void_p(out.ctypes.data), ctypes.c_size_t(count))
+        call(function, self.handle, *arguments, address(out), ctypes.c_size_t(count))
         return frozen(out)
 
     @cached_property

@@ -12,7 +12,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from . import _checks as checks
 from ._checks import Floats, Indices
-from ._library import Handle, InputError, call, context
+from ._library import Handle, InputError, call, context, copied, encoded
 from ._structs import Labels, MeshDesc
 
 Scheme = Literal["catmark", "loop", "bilinear"]
@@ -180,30 +180,30 @@ class Mesh:
     @classmethod
     def read(cls, path: str | os.PathLike[str], scheme: Scheme = "catmark") -> "Mesh":
         """Reads an OBJ file with its tags, or a PLY file."""
-        handle, desc = Handle("mesh", context(), _encoded(path), verb="read"), MeshDesc()
+        handle, desc = Handle("mesh", context(), encoded(path), verb="read"), MeshDesc()
         call("osd_mesh_describe", handle, desc)
-        sizes = _copy(desc.face_sizes, np.int32, desc.face_count)
-        creases = _copy(desc.creases, np.int32, desc.crease_count, 3)
-        corners = _copy(desc.sharp_vertices, np.int32, desc.sharp_vertex_count, 2)
-        names = _copy(desc.materials.names, np.uintp, desc.materials.name_count)
+        sizes = copied(desc.face_sizes, np.int32, desc.face_count)
+        creases = copied(desc.creases, np.int32, desc.crease_count, 3)
+        corners = copied(desc.sharp_vertices, np.int32, desc.sharp_vertex_count, 2)
+        names = copied(desc.materials.names, np.uintp, desc.materials.name_count)
         edits = Edits(
-            _copy(desc.edits, np.int32, desc.edit_count, 9),
-            _copy(desc.edit_children, np.int32, desc.edit_child_count),
-            _copy(desc.edit_values, np.float32, desc.edit_value_count),
+            copied(desc.edits, np.int32, desc.edit_count, 9),
+            copied(desc.edit_children, np.int32, desc.edit_child_count),
+            copied(desc.edit_values, np.float32, desc.edit_value_count),
         )
         return cls(
-            _copy(desc.positions, np.float32, desc.vertex_count, 3),
-            _copy(desc.face_vertices, np.int32, sizes.sum()),
+            copied(desc.positions, np.float32, desc.vertex_count, 3),
+            copied(desc.face_vertices, np.int32, sizes.sum()),
             face_sizes=sizes,
-            uvs=_copy(desc.uvs, np.float32, desc.uv_count, 2) if desc.face_uvs else None,
-            face_uvs=_copy(desc.face_uvs, np.int32, sizes.sum()) if desc.face_uvs else None,
+            uvs=copied(desc.uvs, np.float32, desc.uv_count, 2) if desc.face_uvs else None,
+            face_uvs=copied(desc.face_uvs, np.int32, sizes.sum()) if desc.face_uvs else None,
             creases=creases[:, :2],
             crease_sharpness=creases[:, 2].view(np.float32),
             corners=corners[:, 0],
             corner_sharpness=corners[:, 1].view(np.float32),
-            holes=_copy(desc.holes, np.int32, desc.hole_count),
+            holes=copied(desc.holes, np.int32, desc.hole_count),
             materials=[ctypes.string_at(int(name)).decode(errors="surrogateescape") for name in names],
-            face_materials=_copy(desc.materials.faces, np.int32, desc.face_count) if len(names) else None,
+            face_materials=copied(desc.materials.faces, np.int32, desc.face_count) if len(names) else None,
             edits=edits if desc.edit_count else None,
             scheme=scheme,
             **{name: get_args(kind)[getattr(desc, name) - 1] for name, kind in _RULES.items()},
@@ -218,17 +218,4 @@ class Mesh:
 
 def write(path: str | os.PathLike[str], desc: MeshDesc) -> None:
     kind = checks.choice("the file's extension", Path(path).suffix.lower(), (".obj", ".ply", ".glb"))
-    call("osd_file_write", context(), _encoded(path), kind, desc)
-
-
-def _encoded(path: str | os.PathLike[str]) -> bytes:
-    if b"\0" in (encoded := os.fsencode(path)):
-        raise InputError("the path holds a zero byte")
-    return encoded
-
-
-def _copy(address: int, kind: type, *shape: int) -> NDArray[Any]:
-    array: NDArray[Any] = np.empty(shape, kind)
-    if array.size:
-        ctypes.memmove(array.ctypes.data, address, array.nbytes)
-    return array
+    call("osd_file_write", context(), encoded(path), kind, desc)

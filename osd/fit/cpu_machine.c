@@ -1,0 +1,73 @@
+#include "fit/cpu_tree.h"
+
+osd_status osd_cpu_loop(osd_workspace *w, uint32_t count, uint32_t grain, osd_task task, void *job) {
+    osd_progress still = {w->pool.context, w->progress.stage, w->fraction, w->fraction, false};
+    osd_parallel_for_watched(&still, count, grain, task, job);
+    return still.cancelled ? OSD_CANCELLED(w->error) : OSD_OK;
+}
+
+static osd_status allocate(osd_workspace *w, size_t size, void **out) {
+    *out = osd_pool_take(&w->pool, size, 1);
+    return *out != NULL ? OSD_OK : OSD_NO_MEMORY(w->error);
+}
+
+static void release(osd_workspace *w, void *memory) { osd_pool_give_back(&w->pool, memory); }
+
+static osd_status copy(osd_workspace *w, void *to, const void *from, size_t size) {
+    (void)w;
+    memcpy(to, from, size);
+    return OSD_OK;
+}
+
+static osd_status fill(osd_workspace *w, void *to, uint8_t byte, size_t size) {
+    (void)w;
+    memset(to, byte, size);
+    return OSD_OK;
+}
+
+static osd_status orient(osd_workspace *w, const osd_index *tree, osd_vec *normals) {
+    return fill(w, normals, 0xFF, tree->count * sizeof *normals);
+}
+
+static void run_items(void *job, uint32_t begin, uint32_t end) {
+    for (uint32_t i = begin; i < end; ++i) osd_step_run(job, i);
+}
+
+static osd_status run_step(osd_workspace *w, const osd_step *step) {
+    osd_step job = *step;
+    return osd_cpu_loop(w, job.count, 2048, run_items, &job);
+}
+
+static osd_status open_sampler(osd_workspace *w, const osd_surface *surface, const osd_sampler_desc *desc,
+                               osd_any_sampler *out) {
+    return osd_sampler_create(surface, desc, &out->cpu, w->error);
+}
+
+static osd_status load(osd_workspace *w, osd_any_sampler sampler, const osd_frame *frame) {
+    return osd_sampler_load(sampler.cpu, frame, w->error);
+}
+
+static osd_status sample(osd_workspace *w, osd_any_sampler sampler, const osd_batch *batch) {
+    return osd_sampler_run(sampler.cpu, batch, w->error);
+}
+
+static osd_status spread(osd_workspace *w, osd_any_sampler sampler, const osd_batch_gradient *gradient) {
+    return osd_sampler_transpose(sampler.cpu, gradient, w->error);
+}
+
+const osd_machine osd_cpu_machine = {.fan = OSD_CPU_FAN,
+                                     .batch_size = 1 << 14,
+                                     .allocate = allocate,
+                                     .release = release,
+                                     .put = copy,
+                                     .get = copy,
+                                     .fill = fill,
+                                     .step = run_step,
+                                     .order = osd_cpu_order,
+                                     .search = osd_cpu_search,
+                                     .orient = orient,
+                                     .iterate = osd_cpu_iterate,
+                                     .open = open_sampler,
+                                     .load = load,
+                                     .sample = sample,
+                                     .spread = spread};

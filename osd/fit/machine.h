@@ -1,0 +1,90 @@
+/* A workspace is a machine, the CPU or a GPU, with its memory. Alignment and fitting are written once, above this.
+ *
+ * The first failure sticks until the public call ends. After it nothing more runs and no memory is given, so a caller
+ * checks `status` only before it reads a result. */
+#ifndef OSD_FIT_MACHINE_H
+#define OSD_FIT_MACHINE_H
+
+#include "base/error.h"
+#include "base/pool.h"
+#include "fit/icp.h"
+#include "fit/steps.h"
+
+typedef struct osd_any_sampler {
+    osd_sampler *cpu;
+    osd_cuda_sampler *cuda;
+} osd_any_sampler;
+
+typedef struct osd_machine {
+    uint32_t fan;
+    uint32_t batch_size; /* points that are projected at a time */
+    bool keeps_memory;
+    osd_status (*enter)(osd_workspace *w); /* these two may be NULL */
+    void (*leave)(osd_workspace *w);
+    osd_status (*allocate)(osd_workspace *w, size_t size, void **out);
+    void (*release)(osd_workspace *w, void *memory);
+    osd_status (*put)(osd_workspace *w, void *to, const void *host, size_t size);
+    osd_status (*get)(osd_workspace *w, void *host, const void *from, size_t size); /* waits */
+    osd_status (*fill)(osd_workspace *w, void *to, uint8_t byte, size_t size);
+    osd_status (*step)(osd_workspace *w, const osd_step *step);
+    osd_status (*order)(osd_workspace *w, const osd_index *index); /* a tree's order, or all of a ball cover */
+    osd_status (*search)(osd_workspace *w, const osd_queries *queries);
+    /* Finds a tree's normals, or marks them for `iterate` to find. */
+    osd_status (*orient)(osd_workspace *w, const osd_index *tree, osd_vec *normals);
+    osd_status (*iterate)(osd_workspace *w, const osd_icp *icp);
+    osd_status (*open)(osd_workspace *w, const osd_surface *surface, const osd_sampler_desc *desc,
+                       osd_any_sampler *out);
+    osd_status (*load)(osd_workspace *w, osd_any_sampler sampler, const osd_frame *frame);
+    osd_status (*sample)(osd_workspace *w, osd_any_sampler sampler, const osd_batch *batch);
+    osd_status (*spread)(osd_workspace *w, osd_any_sampler sampler, const osd_batch_gradient *gradient);
+} osd_machine;
+
+extern const osd_machine osd_cpu_machine;
+/* Fails in a build without CUDA. */
+osd_status osd_cuda_machine(const osd_machine **out, osd_error *error);
+
+/* Memory on a machine that is freed together. */
+typedef struct osd_store {
+    osd_workspace *workspace;
+} osd_store;
+
+typedef struct osd_holding {
+    void *memory;
+    size_t size;
+    const osd_store *store; /* NULL while it waits to be used again */
+} osd_holding;
+
+struct osd_workspace {
+    osd_pool pool;
+    const osd_machine *machine;
+    osd_workspace_desc desc;
+    OSD_LIST(osd_holding) holdings;
+    /* Of the present call. */
+    osd_status status;
+    osd_error *error;
+    osd_progress progress;
+    float fraction;
+    int home_device;
+};
+
+#define OSD_RUN(w, operation, ...)                                                                                     \
+    ((void)((w)->status == OSD_OK && ((w)->status = (w)->machine->operation(w, __VA_ARGS__)) == OSD_OK))
+
+/* After a success, finish with osd_work_end, which returns the first failure. */
+osd_status osd_work_begin(osd_workspace *w, osd_stage stage, osd_error *error);
+osd_status osd_work_end(osd_workspace *w, osd_status status);
+/* Tells the host how far the call is. False if it has failed or is cancelled. */
+bool osd_work_at(osd_workspace *w, float fraction);
+
+/* A store must not move while it holds memory. */
+void *osd_store_take(const osd_store *store, uint64_t count, size_t size);
+void *osd_store_copy(const osd_store *store, const void *host, uint64_t count, size_t size);
+void osd_store_free(const osd_store *store);
+#define OSD_TAKE(store, type, count) ((type *)osd_store_take(store, count, sizeof(type)))
+#define OSD_PUT(store, type, host, count) ((type *)osd_store_copy(store, host, count, sizeof(type)))
+
+/* `points` are on the machine, and stay there as long as the index. */
+osd_index osd_index_make(const osd_store *store, const osd_vec *points, uint32_t count, osd_extent extent,
+                         osd_search search);
+
+#endif

@@ -1,0 +1,103 @@
+#include "fit/points.h"
+
+enum { SAMPLES = 511 };
+
+osd_status osd_points_settle(const char *name, const osd_points *given, osd_points *out, osd_error *error) {
+    *out = (osd_points){0};
+    if (given == NULL || (given->count != 0 && given->data == NULL))
+        return OSD_FAIL(error, OSD_ERROR_INPUT, "the %s are NULL", name);
+    if (given->stride != 0 && given->stride < 3)
+        return OSD_FAIL(error, OSD_ERROR_INPUT, "the %s have stride %u, less than 3", name, given->stride);
+    if (given->count > OSD_MAX_POINTS)
+        return OSD_FAIL(error, OSD_ERROR_LIMIT, "%u %s are past the limit of %u", given->count, name, OSD_MAX_POINTS);
+    *out = (osd_points){given->data, given->count, osd_max(given->stride, 3)};
+    return OSD_OK;
+}
+
+osd_status osd_points_check_finite(const osd_points *points, osd_error *error) {
+    for (uint32_t i = 0; i < points->count; ++i)
+        if (!osd_is_finite(osd_point(points, i))) return OSD_FAIL(error, OSD_ERROR_INPUT, "point %u is not finite", i);
+    return OSD_OK;
+}
+
+void osd_points_pack(const osd_points *points, uint32_t begin, uint32_t count, osd_vec *out) {
+    for (uint32_t i = 0; i < count; ++i) out[i] = osd_point(points, begin + i);
+}
+
+static bool share_a_factor(uint32_t a, uint32_t b) {
+    while (b != 0) {
+        const uint32_t rest = a % b;
+        a = b;
+        b = rest;
+    }
+    return a > 1;
+}
+
+osd_tour osd_tour_of(uint32_t count) {
+    osd_tour tour = {count, (uint32_t)(0.6180339887498949 * count), 0};
+    while (share_a_factor(count, tour.stride)) ++tour.stride;
+    return tour;
+}
+
+float osd_median(float *values, uint32_t count) {
+    const int64_t middle = count / 2;
+    for (int64_t low = 0, high = (int64_t)count - 1; low < high;) {
+        const float pivot = values[middle];
+        int64_t up = low, down = high;
+        while (up <= down) {
+            while (values[up] < pivot) ++up;
+            while (values[down] > pivot) --down;
+            if (up > down) break;
+            const float moved = values[up];
+            values[up++] = values[down];
+            values[down--] = moved;
+        }
+        if (down < middle) low = up;
+        if (up > middle) high = down;
+    }
+    return values[middle];
+}
+
+/* Scanners write one and the same point for every ray that missed, so a repeat of a recent sample is passed over. */
+static uint32_t take_samples(const osd_points *points, osd_vec samples[SAMPLES]) {
+    osd_tour tour = osd_tour_of(points->count);
+    uint32_t count = 0;
+    for (uint32_t i = 0; i < osd_min(points->count, 64 * SAMPLES) && count < SAMPLES; ++i) {
+        const osd_vec p = samples[count] = osd_point(points, osd_tour_next(&tour));
+        bool is_new = true;
+        for (uint32_t k = count - osd_min(count, 8); k < count; ++k)
+            is_new = is_new && (samples[k].x != p.x || samples[k].y != p.y || samples[k].z != p.z);
+        count += is_new;
+    }
+    return count;
+}
+
+osd_extent osd_extent_of(const osd_points *points) {
+    osd_vec samples[SAMPLES];
+    float values[3][SAMPLES];
+    const uint32_t count = take_samples(points, samples);
+    if (count == 0) return (osd_extent){0};
+    for (uint32_t i = 0; i < count; ++i)
+        values[0][i] = samples[i].x, values[1][i] = samples[i].y, values[2][i] = samples[i].z;
+    const osd_vec centre = {osd_median(values[0], count), osd_median(values[1], count), osd_median(values[2], count)};
+    for (uint32_t i = 0; i < count; ++i) {
+        const osd_vec offset = osd_minus(samples[i], centre);
+        values[0][i] = osd_greater(osd_dot(offset, osd_unit(offset)), 0); /* a length that cannot overflow */
+    }
+    return (osd_extent){centre, osd_median(values[0], count)};
+}
+
+bool osd_points_are_collinear(const osd_points *points, osd_extent extent) {
+    osd_vec samples[SAMPLES], sum = {0};
+    osd_form spread = {0};
+    const uint32_t count = take_samples(points, samples);
+    float used = 0;
+    for (uint32_t i = 0; extent.radius > 0 && i < count; ++i) {
+        const osd_vec offset = osd_times(1 / extent.radius, osd_minus(samples[i], extent.centre));
+        if (!(osd_length(offset) < 8)) continue;
+        sum = osd_plus(sum, offset);
+        spread = osd_form_plus(spread, osd_outer(offset));
+        ++used;
+    }
+    return used < 3 || osd_length(osd_flattest(osd_form_plus(spread, osd_form_times(-1 / used, osd_outer(sum))))) == 0;
+}

@@ -1,0 +1,45 @@
+/* Checking, thinning and measuring the host's points. */
+#ifndef OSD_FIT_POINTS_H
+#define OSD_FIT_POINTS_H
+
+#include "base/error.h"
+#include "base/pool.h"
+#include "fit/tree.h"
+
+/* Copies a caller's points to `out`, with the stride set. */
+osd_status osd_points_settle(const char *name, const osd_points *given, osd_points *out, osd_error *error);
+
+osd_status osd_points_check_finite(const osd_points *points, osd_error *error);
+
+static inline osd_vec osd_point(const osd_points *points, size_t i) {
+    return osd_vec_at(points->data + i * points->stride);
+}
+
+static inline osd_points osd_points_of(const osd_vec *points, uint32_t count) {
+    return (osd_points){(const float *)points, count, 3};
+}
+
+/* Points [begin, begin + count), packed. */
+void osd_points_pack(const osd_points *points, uint32_t begin, uint32_t count, osd_vec *out);
+
+/* Visits each of `count` items once, by golden-ratio strides, so that any first few are spread over all. */
+typedef struct osd_tour {
+    uint32_t count, stride, at;
+} osd_tour;
+
+osd_tour osd_tour_of(uint32_t count);
+
+static inline uint32_t osd_tour_next(osd_tour *tour) {
+    tour->at += tour->stride;
+    if (tour->at >= tour->count) tour->at -= tour->count;
+    return tour->at;
+}
+
+/* Reorders the values, of which there is at least one, and none a NaN. */
+float osd_median(float *values, uint32_t count);
+/* Of finite points, of which there is at least one. The radius is 0 only if a sample of them all coincide. */
+osd_extent osd_extent_of(const osd_points *points);
+/* Whether nearly all lie on one line. */
+bool osd_points_are_collinear(const osd_points *points, osd_extent extent);
+
+#endif

@@ -1,0 +1,30 @@
+#ifndef OSD_FIT_SCAN_H
+#define OSD_FIT_SCAN_H
+
+#include "fit/points.h"
+
+struct osd_scan {
+    osd_pool pool;
+    const char *name; /* of its file, or NULL */
+    osd_vec *points, *normals;
+    uint32_t *triangles;
+    uint32_t count, triangle_count, dropped_count;
+};
+
+/* `face_lines` may be NULL, and `first_index` is what the file calls its first point. */
+osd_status osd_scan_build(osd_context *context, const osd_scan_desc *desc, const char *name, const uint32_t *face_lines,
+                          uint32_t first_index, osd_scan **out, osd_error *error);
+
+/* Points that stand for a shape. */
+typedef struct osd_shape {
+    osd_points points;
+    const osd_vec *normals; /* or NULL */
+    osd_extent extent;
+} osd_shape;
+
+/* The scan's own points or, if `spread` is not 0 and it has faces, that many spread evenly over those, in `pool`.
+ * Refuses a scan that is empty or collinear, and calls it by its `role`. */
+osd_status osd_scan_shape(const osd_scan *scan, const char *role, uint32_t spread, osd_pool *pool, osd_shape *out,
+                          osd_error *error);
+
+#endif

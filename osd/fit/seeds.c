@@ -1,0 +1,121 @@
+/* Spreads points evenly over a limit surface: a grid on each face, as fine as the face is long each way. */
+#include "fit/projector.h"
+#include "fit/scan.h"
+
+enum { LEAST_ROWS = 2, MOST_ROWS = 1024, PROBES = 5, SCAN_POINTS = 1 << 17 };
+
+void osd_projector_take(osd_projector *p, const osd_vec *values, bool edits) {
+    const osd_frame frame = {sizeof frame, !edits, .cage = {.data = (const float *)p->cage, .length = 3}};
+    OSD_RUN(p->store.workspace, put, p->cage, values, p->vertex_count * sizeof *values);
+    OSD_RUN(p->store.workspace, load, p->sampler, &frame);
+}
+
+static osd_vec *evaluate(const osd_projector *p, const osd_store *store, const osd_location *at, uint32_t count) {
+    osd_vec *values = OSD_TAKE(store, osd_vec, count);
+    OSD_RUN(store->workspace, sample, p->sampler,
+            &(osd_batch){sizeof(osd_batch), count, at, .value = {.data = (float *)values, .length = 3}});
+    return values;
+}
+
+/* Writes each face's lengths along u and v, through its middle. */
+static osd_status measure_faces(const osd_projector *p, osd_pool *pool, float *lengths, osd_extent *extent) {
+    osd_workspace *w = p->store.workspace;
+    const float middle = p->triangles ? 1.0f / 3 : 0.5f;
+    const uint32_t count = PROBES * p->faces.count;
+    osd_location *probes = OSD_NEW(pool, osd_location, count);
+    osd_vec *values = OSD_NEW(pool, osd_vec, count);
+    if (probes == NULL || values == NULL) return OSD_NO_MEMORY(w->error);
+    const float steps[PROBES][2] = {{1, 1}, {0, 1}, {2, 1}, {1, 0}, {1, 2}};
+    for (uint32_t i = 0; i < count; ++i)
+        probes[i] =
+            (osd_location){p->faces.items[i / PROBES], middle * steps[i % PROBES][0], middle * steps[i % PROBES][1]};
+    const osd_store store = {w};
+    const osd_vec *found = evaluate(p, &store, OSD_PUT(&store, osd_location, probes, count), count);
+    OSD_RUN(w, get, values, found, count * sizeof *values);
+    osd_store_free(&store);
+    OSD_TRY(w->status);
+    for (size_t i = 0; i < 2 * (size_t)p->faces.count; ++i) {
+        const osd_vec *centre = values + i / 2 * PROBES, *ends = centre + 1 + i % 2 * 2;
+        lengths[i] = (osd_length(osd_minus(ends[0], *centre)) + osd_length(osd_minus(ends[1], *centre))) / (2 * middle);
+        if (!(lengths[i] < 1e18f))
+            return OSD_FAIL(w->error, OSD_ERROR_INPUT, "the cage's coordinates are too large to square in a float");
+    }
+    const osd_points points = osd_points_of(values, count);
+    *extent = osd_extent_of(&points);
+    return OSD_OK;
+}
+
+static uint32_t rows_for(float length, float spacing) {
+    return (uint32_t)osd_clamp(length / spacing + 0.5f, LEAST_ROWS, MOST_ROWS);
+}
+
+static osd_status seed(osd_projector *p, osd_pool *pool) {
+    osd_workspace *w = p->store.workspace;
+    osd_extent extent;
+    float *lengths = OSD_NEW(pool, float, 2 * (size_t)p->faces.count);
+    if (lengths == NULL) return OSD_NO_MEMORY(w->error);
+    OSD_TRY(measure_faces(p, pool, lengths, &extent));
+    double area = 0;
+    for (size_t i = 0; i < p->faces.count; ++i) area += (double)lengths[2 * i] * (double)lengths[2 * i + 1];
+    const float spacing = (float)sqrt(area / (p->triangles ? 2 : 1) / p->seeds_wanted);
+    OSD_LIST(osd_location) seeds = {0};
+    for (size_t i = 0; i < p->faces.count; ++i) {
+        const uint32_t columns = rows_for(lengths[2 * i], spacing), rows = rows_for(lengths[2 * i + 1], spacing);
+        if (seeds.count > OSD_MAX_POINTS - columns * rows || !OSD_RESERVE(pool, seeds, columns * rows))
+            return OSD_NO_MEMORY(w->error);
+        for (uint32_t row = 0; row < rows; ++row)
+            for (uint32_t column = 0; column < columns; ++column) {
+                const float u = ((float)column + 0.5f) / (float)columns, v = ((float)row + 0.5f) / (float)rows;
+                if (!p->triangles || u + v < 1.01f)
+                    seeds.items[seeds.count++] = osd_within_face(p->faces.items[i], u, v, p->triangles);
+            }
+    }
+    p->seeds = OSD_PUT(&p->seed_store, osd_location, seeds.items, seeds.count);
+    p->seed_index = osd_index_make(&p->seed_store, evaluate(p, &p->seed_store, p->seeds, seeds.count), seeds.count,
+                                   extent, OSD_SEARCH_TREE);
+    return w->status;
+}
+
+void osd_projector_seed(osd_projector *p) {
+    osd_workspace *w = p->store.workspace;
+    osd_pool pool = {.context = p->pool.context};
+    osd_store_free(&p->seed_store);
+    osd_projector_take(p, p->positions, true);
+    if (w->status == OSD_OK) w->status = seed(p, &pool);
+    p->loaded = w->status == OSD_OK;
+    osd_pool_free(pool);
+}
+
+/* On the CPU, the machine's memory is the host's. */
+static osd_status copy_seeds(osd_projector *p, osd_scan **out, osd_error *error) {
+    const uint32_t count = p->seed_index.count;
+    const osd_scan_desc desc = {.points = osd_points_of(p->seed_index.points, count)};
+    OSD_TRY(osd_scan_build(p->pool.context, &desc, NULL, NULL, 0, out, error));
+    osd_vec *normals = (*out)->normals = OSD_NEW(&(*out)->pool, osd_vec, count),
+            *dv = OSD_NEW(&p->pool, osd_vec, count);
+    if (normals == NULL || dv == NULL) return OSD_NO_MEMORY(error);
+    const osd_batch batch = {sizeof batch, count, p->seeds, .du = {.data = &normals->x, .length = 3},
+                             .dv = {.data = &dv->x, .length = 3}};
+    OSD_TRY(osd_sampler_run(p->sampler.cpu, &batch, error));
+    for (uint32_t i = 0; i < count; ++i) normals[i] = osd_unit(osd_cross(normals[i], dv[i]));
+    return OSD_OK;
+}
+
+osd_status osd_scan_from_surface(osd_context *context, const osd_mesh *cage, const osd_tables_desc *desc,
+                                 uint32_t count, osd_scan **out, osd_error *error) {
+    OSD_REQUIRE(out, error);
+    *out = NULL;
+    if (count > OSD_MAX_POINTS / 2)
+        return OSD_FAIL(error, OSD_ERROR_LIMIT, "%u points are past the limit of %u", count, OSD_MAX_POINTS / 2);
+    osd_workspace *w = NULL;
+    osd_projector *p = NULL;
+    OSD_TRY(osd_workspace_create(context, NULL, &w, error));
+    osd_status status = osd_projector_make(w, cage, desc, count != 0 ? count : SCAN_POINTS, &p, error);
+    if (status == OSD_OK) status = copy_seeds(p, out, error);
+    osd_projector_destroy(p);
+    osd_workspace_destroy(w);
+    if (status == OSD_OK) return OSD_OK;
+    osd_scan_destroy(*out);
+    *out = NULL;
+    return status;
+}

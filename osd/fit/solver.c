@@ -1,0 +1,97 @@
+#include "fit/solver.h"
+
+bool osd_solver_prepare(osd_solver *s, osd_pool *pool, const osd_store *store) {
+    const size_t count = s->projector->vertex_count;
+    s->gradient = OSD_TAKE(store, osd_vec, count);
+    s->inverses = OSD_NEW(pool, osd_form, count);
+    s->step = OSD_NEW_ZEROED(pool, osd_vec, 4 * count);
+    if (s->inverses == NULL || s->step == NULL) return false;
+    s->residual = s->step + count, s->direction = s->step + 2 * count, s->product = s->step + 3 * count;
+    return true;
+}
+
+/* Sums something of each pull onto the cage. */
+static void gather(const osd_solver *s, osd_input values, osd_vec *out) {
+    osd_workspace *w = s->projector->store.workspace;
+    const osd_batch_gradient gradient = {
+        sizeof gradient, s->count, s->pulls.locations, values, .cage = {.data = (float *)s->gradient, .length = 3},
+        .skip_edits = 1};
+    OSD_RUN(w, spread, s->projector->sampler, &gradient);
+    OSD_RUN(w, get, out, s->gradient, s->projector->vertex_count * sizeof *out);
+}
+
+static osd_input forces_of(const osd_solver *s) { return (osd_input){(const float *)s->pulls.forces, .length = 3}; }
+
+static void add_membrane(const osd_solver *s, const osd_vec *moved, osd_vec *forces) {
+    for (uint32_t i = 0; i < s->projector->edge_count; ++i) {
+        const uint32_t *ends = s->projector->edges[i];
+        const osd_vec stretch = osd_times(s->tension, osd_minus(moved[ends[0]], moved[ends[1]]));
+        forces[ends[0]] = osd_plus(forces[ends[0]], stretch);
+        forces[ends[1]] = osd_minus(forces[ends[1]], stretch);
+    }
+}
+
+/* A row's sum stands in for its diagonal, of which it is about four times. */
+static void make_inverses(const osd_solver *s) {
+    gather(s, (osd_input)OSD_MEMBER(osd_form, s->pulls.stiffness, diagonal), s->direction);
+    gather(s, (osd_input)OSD_MEMBER(osd_form, s->pulls.stiffness, off), s->product);
+    const osd_vec edge = {4 * s->tension, 4 * s->tension, 4 * s->tension};
+    for (uint32_t i = 0; i < s->projector->edge_count; ++i)
+        for (const uint32_t *end = s->projector->edges[i]; end < s->projector->edges[i] + 2; ++end)
+            s->direction[*end] = osd_plus(s->direction[*end], edge);
+    for (uint32_t i = 0; i < s->projector->vertex_count; ++i) {
+        const osd_form sum = {osd_plus_times(s->direction[i], 4 * s->drag, osd_vec_of(1, 1, 1)), s->product[i]};
+        const float scale = osd_trace(sum) > 1e-30f ? 1 / osd_trace(sum) : 0;
+        osd_form m = osd_form_times(scale, sum);
+        m.diagonal = osd_plus(m.diagonal, osd_vec_of(2e-3f, 2e-3f, 2e-3f)); /* so that floats can invert it */
+        const osd_form adjugate = osd_adjugate(m);
+        s->inverses[i] = osd_form_times(scale / osd_apply(m, osd_apply(adjugate, osd_vec_of(1, 0, 0))).x, adjugate);
+    }
+}
+
+static double wide_dot(osd_vec a, osd_vec b) {
+    return (double)a.x * (double)b.x + (double)a.y * (double)b.y + (double)a.z * (double)b.z;
+}
+
+static double multiply(const osd_solver *s) {
+    osd_projector *p = s->projector;
+    const osd_batch batch = {sizeof batch, s->count, s->pulls.locations,
+                             .value = {.data = (float *)s->pulls.forces, .length = 3}};
+    osd_projector_take(p, s->direction, false);
+    OSD_RUN(p->store.workspace, sample, p->sampler, &batch);
+    OSD_RUN(p->store.workspace, step, &(osd_step){OSD_STEP_RESIST, s->count, .on.pulls = s->pulls});
+    gather(s, forces_of(s), s->product);
+    add_membrane(s, s->direction, s->product);
+    double curvature = 0;
+    for (uint32_t i = 0; i < p->vertex_count; ++i) {
+ s->product[i] = osd_plus_times(s->product[i], s->drag, s->direction[i]);
+ curvature += wide_dot(s->direction[i], s->product[i]);
+}
+    return curvature;
+}
+
+void osd_solver_run(osd_solver *s, uint32_t most_iterations) {
+    const osd_projector *p = s->projector;
+    make_inverses(s);
+    gather(s, forces_of(s), s->residual);
+    for (uint32_t i = 0; i < p->vertex_count; ++i) s->direction[i] = osd_minus(s->rest[i], p->positions[i]);
+    add_membrane(s, s->direction, s->residual);
+    for (uint32_t i = 0; i < p->vertex_count; ++i) s->step[i] = (osd_vec){0};
+    double first = 0, last = 0;
+    for (uint32_t done = 0; done < most_iterations && p->store.workspace->status == OSD_OK; ++done) {
+        double now = 0;
+        for (uint32_t i = 0; i < p->vertex_count; ++i)
+            now += wide_dot(s->residual[i], s->product[i] = osd_apply(s->inverses[i], s->residual[i]));
+        if (done == 0) first = now;
+        if (!(now > 1e-4 * first)) break;
+        for (uint32_t i = 0; i < p->vertex_count; ++i)
+            s->direction[i] = osd_plus_times(s->product[i], done != 0 ? (float)(now / last) : 0, s->direction[i]);
+        const float length = (float)(now / multiply(s));
+        if (!(length > 0 && length < INFINITY)) break;
+        for (uint32_t i = 0; i < p->vertex_count; ++i) {
+            s->step[i] = osd_plus_times(s->step[i], length, s->direction[i]);
+            s->residual[i] = osd_plus_times(s->residual[i], -length, s->product[i]);
+        }
+        last = now;
+    }
+}

@@ -1,0 +1,72 @@
+#include "fit/starts.h"
+
+/* As quaternions, these are half the vertices of the 600-cell: the axes, (1, 1, 1, 1) / 2 and the even permutations of
+ * (golden, 1, 1 / golden, 0) / 2, with all signs. */
+void osd_even_turns(osd_turn turns[OSD_TURNS]) {
+    static const uint8_t shuffles[12][4] = {{0, 1, 2, 3}, {1, 0, 3, 2}, {2, 3, 0, 1}, {3, 2, 1, 0},
+                                            {0, 2, 3, 1}, {0, 3, 1, 2}, {1, 2, 0, 3}, {1, 3, 2, 0},
+                                            {2, 0, 1, 3}, {2, 1, 3, 0}, {3, 0, 2, 1}, {3, 1, 0, 2}};
+    static const struct {
+        float parts[4];
+        uint32_t shuffles, signs;
+    } kinds[] = {{{1, 0, 0, 0}, 4, 1}, {{0.5f, 0.5f, 0.5f, 0.5f}, 1, 8}, {{0.80901699f, 0.5f, 0.30901699f, 0}, 12, 4}};
+    for (uint32_t kind = 0; kind < OSD_COUNT_OF(kinds); ++kind)
+        for (uint32_t i = 0; i < kinds[kind].shuffles * kinds[kind].signs; ++i) {
+            const uint32_t signs = 2 * (i % kinds[kind].signs);
+            float q[4] = {0};
+            for (uint32_t k = 0; k < 4; ++k)
+                q[shuffles[i / kinds[kind].signs][k]] = kinds[kind].parts[k] * ((signs >> k & 1) != 0 ? -1.0f : 1.0f);
+            *turns++ = (osd_turn){osd_vec_at(q + 1), q[0]};
+        }
+}
+
+bool osd_turn_of_matrix(const double m[16], osd_turn *turn, double *scale) {
+    const double s = *scale = cbrt(m[0] * (m[5] * m[10] - m[6] * m[9]) - m[1] * (m[4] * m[10] - m[6] * m[8]) +
+                                   m[2] * (m[4] * m[9] - m[5] * m[8]));
+    /* Each row is a multiple of the quaternion; the one with the largest diagonal is the most exact. */
+    const double rows[4][4] = {{s + m[0] + m[5] + m[10], m[9] - m[6], m[2] - m[8], m[4] - m[1]},
+                               {m[9] - m[6], s + m[0] - m[5] - m[10], m[1] + m[4], m[2] + m[8]},
+                               {m[2] - m[8], m[1] + m[4], s - m[0] + m[5] - m[10], m[6] + m[9]},
+                               {m[4] - m[1], m[2] + m[8], m[6] + m[9], s - m[0] - m[5] + m[10]}};
+    uint32_t best = 0;
+    for (uint32_t i = 1; i < 4; ++i)
+        if (rows[i][i] > rows[best][best]) best = i;
+    const double *q = rows[best];
+    *turn = osd_turn_after((osd_turn){{(float)(q[1] / s), (float)(q[2] / s), (float)(q[3] / s)}, (float)(q[0] / s)},
+                           (osd_turn){.w = 1});
+    bool fits = s > 0 && isfinite(m[3] + m[7] + m[11]) && m[12] == 0 && m[13] == 0 && m[14] == 0 && m[15] == 1;
+    for (uint32_t c = 0; c < 3; ++c) {
+        const osd_vec column = {(float)(m[c] / s), (float)(m[4 + c] / s), (float)(m[8 + c] / s)};
+        fits = fits && osd_length(osd_minus(column, osd_turned(*turn, osd_vec_of(c == 0, c == 1, c == 2)))) < 0.01f;
+    }
+    return fits;
+}
+
+static float turns_apart(osd_turn a, osd_turn b) {
+    return 2 * osd_length(osd_turn_after(a, (osd_turn){b.axis, -b.w}).axis);
+}
+
+float osd_poses_apart(const osd_pose *a, const osd_pose *b) {
+    return turns_apart(a->turn, b->turn) +
+           (osd_length(osd_minus(a->shift, b->shift)) + fabsf(a->scale - b->scale)) / a->scale;
+}
+
+static float merit(const osd_pose *pose, const osd_pose *home) {
+    return pose->score * (1 - 0.004f * osd_lesser(osd_poses_apart(pose, home), 2.5f));
+}
+
+uint32_t osd_poses_choose(osd_pose *poses, uint32_t count, uint32_t most, const osd_pose *home) {
+    uint32_t chosen = 0;
+    for (; chosen < most && chosen < count; ++chosen) {
+        uint32_t best = chosen;
+        for (uint32_t i = chosen + 1; i < count; ++i)
+            if (poses[i].score > poses[best].score * 0.98f && merit(&poses[i], home) > merit(&poses[best], home))
+                best = i;
+        const osd_pose winner = poses[best];
+        poses[best] = poses[chosen];
+        poses[chosen] = winner;
+        for (uint32_t i = count - 1; i > chosen; --i)
+            if (osd_poses_apart(&winner, &poses[i]) < 0.1f) poses[i] = poses[--count];
+    }
+    return chosen;
+}

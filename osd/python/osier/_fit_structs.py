@@ -1,0 +1,50 @@
+"""The structs of <osd/fit.h>."""
+
+from ctypes import Structure, c_double, c_float, c_uint64
+
+from ._structs import Sized, fields, pointers, words
+
+
+class Points(Structure):
+    _fields_ = (*pointers("data"), *words("count stride"))
+
+
+class ScanDesc(Sized):
+    _fields_ = (*words("struct_size face_count"), ("points", Points), *pointers("face_sizes face_vertices"))
+
+
+class ScanInfo(Sized):
+    _fields_ = (
+        *words("struct_size triangle_count"),
+        ("points", Points),
+        *pointers("triangles normals"),
+        ("dropped_count", c_uint64),
+    )
+
+
+class WorkspaceDesc(Sized):
+    _fields_ = (*words("struct_size backend device reserved"), *pointers("stream"))
+
+
+class AlignDesc(Sized):
+    _fields_ = (*words("struct_size metric scale sample_count"), *pointers("initial"))
+
+
+class Alignment(Sized):
+    _fields_ = (
+        *words("struct_size iterations"),
+        ("matrix", c_double * 16),
+        *fields(c_float, "rms overlap scale"),
+        *words("ambiguous"),
+    )
+
+
+class FitDesc(Sized):
+    _fields_ = (*words("struct_size iteration_limit"), ("smoothness", c_float), *words("reserved"))
+
+
+class FitResult(Sized):
+    _fields_ = (
+        *words("struct_size iterations"),
+        *fields(c_float, "rms_before rms_after median_before median_after largest_before largest_after"),
+    )
