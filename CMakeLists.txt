@@ -82,6 +82,7 @@ function(osier_library name needs)
     endif()
     add_library(Osier::${name} ALIAS ${name}_shared)
     add_library(Osier::${name}_static ALIAS ${name}_static)
+    set(${name}_needs ${needs} PARENT_SCOPE)
     set(osier_libraries ${osier_libraries} ${name} PARENT_SCOPE)
 endfunction()
 
@@ -89,6 +90,7 @@ osier_library(osier "" osier_core osier_cuda)
 osier_library(osier_fit osier osier_fit_core osier_fit_cuda)
 if(OSIER_HAS_CUDA AND NOT MSVC) # for CUB
     target_link_libraries(osier_fit_static PRIVATE stdc++)
+    set(osier_fit_private_flags -lstdc++)
 endif()
 
 include(osd/package/install.cmake)

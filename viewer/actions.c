@@ -3,32 +3,38 @@
 #include "commands.h"
 
 #include <math.h>
+#include <stdarg.h>
 #include <string.h>
 
-static void say(view_app *app, bool is_error, const char *first, const char *second) {
-    snprintf(app->message, sizeof app->message, "%s%.500s", first, second);
+void view_say(view_app *app, bool is_error, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(app->message, sizeof app->message, format, arguments);
+    va_end(arguments);
     app->message_is_error = is_error;
 }
 
-static bool succeeded(view_app *app, osd_status status, const osd_error *error) {
-    if (status != OSD_OK) say(app, true, "", error->message);
+bool view_succeeded(view_app *app, osd_status status, const osd_error *error) {
+    if (status != OSD_OK) view_say(app, true, "%s", error->message);
     return status == OSD_OK;
 }
 
 void view_pose(view_app *app, double seconds) {
     osd_error error;
     app->seconds = seconds;
+    ++app->revision;
     if (seconds > 0) view_sequence_pose(&app->sequence, app->document, &app->bounds, seconds, app->posed);
-    succeeded(app, view_model_refine(app->model, view_positions(app), &error), &error);
+    view_succeeded(app, view_model_refine(app->model, view_positions(app), &error), &error);
 }
 
 void view_apply(view_app *app, const view_settings *settings) {
     osd_error error;
     view_model *model = NULL;
-    if (!succeeded(app, view_model_create(app->document, settings, &model, &error), &error)) return;
+    if (!view_succeeded(app, view_model_create(app->document, settings, &model, &error), &error)) return;
     view_model_destroy(app->model);
     app->model = model;
-    say(app, false, "", "");
+    ++app->revision;
+    view_say(app, false, "%s", "");
     if (app->seconds > 0) view_pose(app, app->seconds);
 }
 
@@ -91,13 +97,14 @@ static osd_status load(view_app *app, const char *const *paths, uint32_t count, 
     if (c.model != NULL) {
         exchange(app, &c);
         app->seconds = 0;
+        ++app->revision;
         app->playing = count > 1;
         app->pointer.gesture = VIEW_NO_GESTURE;
         app->bounds = view_bounds_of(&app->document->cage, app->document->values);
         if (!keeps_view) view_frame_all(app);
     }
     drop(&c);
-    if (succeeded(app, status, error)) say(app, false, keeps_view ? "Reloaded from disk" : "", "");
+    if (view_succeeded(app, status, error)) view_say(app, false, "%s", keeps_view ? "Reloaded from disk" : "");
     return status;
 }
 
@@ -133,7 +140,14 @@ static void ask(view_app *app, view_question question, const char *const *paths,
     if (app->question == VIEW_NOT_ASKING) go_ahead(app, question);
 }
 
-void view_open(view_app *app, const char *const *paths, uint32_t count) { ask(app, VIEW_ASK_TO_OPEN, paths, count); }
+void view_open(view_app *app, const char *const *paths, uint32_t count) {
+    osd_error error;
+    if (count == 1 && (app->drops_scans || cli_has_ending(paths[0], ".xyz")))
+        view_succeeded(app, view_open_scan(app, paths[0], true, &error), &error);
+    else if (count != 1 || view_open_scan(app, paths[0], false, &error) != OSD_OK)
+        ask(app, VIEW_ASK_TO_OPEN, paths, count);
+}
+
 void view_quit(view_app *app) { ask(app, VIEW_ASK_TO_QUIT, NULL, 0); }
 
 bool view_watch_file(view_app *app) {
@@ -152,8 +166,8 @@ void view_answer_question(view_app *app, view_answer answer) {
 
 bool view_save(view_app *app) {
     osd_error error;
-    if (!succeeded(app, view_document_save(app->document, &error), &error)) return false;
-    say(app, false, "Saved ", app->document->path);
+    if (!view_succeeded(app, view_document_save(app->document, &error), &error)) return false;
+    view_say(app, false, "Saved %s", app->document->path);
     return true;
 }
 
@@ -176,14 +190,16 @@ void view_export(view_app *app) {
     job.cage.positions = view_positions(app);
     if (status == OSD_OK) status = cli_subdivide(&job);
     osd_mesh_destroy(job.mesh);
-    if (succeeded(app, status, &job.error)) say(app, false, "Exported ", path);
+    if (view_succeeded(app, status, &job.error)) view_say(app, false, "Exported %s", path);
 }
 
-osd_status view_start(view_app *app, const cli_job *job, osd_error *error) {
+osd_status view_start(view_app *app, cli_job *job, osd_error *error) {
     const cli_options *o = &job->options;
     view_settings settings = {o->tables, o->backend, o->device};
     settings.tables.channel.interpolation = o->uv_interpolation;
     app->context = job->context;
+    app->meter = &job->meter;
+    app->scan.heat_map = o->view.heat_map;
     app->look = o->view.look;
     app->export_format = OSD_FORMAT_GLB;
     app->camera.yaw = 0.45f;
@@ -194,10 +210,11 @@ osd_status view_start(view_app *app, const cli_job *job, osd_error *error) {
         cli_frame_path(o->input, (uint32_t)number, path);
         if (!add_waiting(app, path)) return view_no_memory(error);
     }
-    const osd_status status = load(app, (const char *const *)app->waiting, app->waiting_count, &settings, false, error);
+    osd_status status = load(app, (const char *const *)app->waiting, app->waiting_count, &settings, false, error);
+    if (status == OSD_OK && o->view.scan != NULL) status = view_open_scan(app, o->view.scan, true, error);
     osd_error ignored;
     if (app->model == NULL) load(app, NULL, 0, &settings, false, &ignored);
-    succeeded(app, status, error);
+    view_succeeded(app, status, error);
     return status;
 }
 
@@ -205,6 +222,7 @@ void view_stop(view_app *app) {
     contents c = {0};
     exchange(app, &c);
     drop(&c);
+    view_scan_set(&app->scan, NULL);
     forget_waiting(app);
 }
 
@@ -213,7 +231,7 @@ void view_stop(view_app *app) {
 void view_finish_edit(view_app *app) {
     if (view_history_record(&app->document->history, app->document->values)) return;
     view_apply(app, &app->model->settings);
-    say(app, true, "There is no memory to undo that edit, so it was taken back", "");
+    view_say(app, true, "There is no memory to undo that edit, so it was taken back");
 }
 
 void view_undo(view_app *app, bool redo) {

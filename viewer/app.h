@@ -4,12 +4,14 @@
 
 #include "materials.h"
 #include "model.h"
+#include "scan.h"
 #include "sequence.h"
 #include "shaders.h"
 
 typedef enum view_question { VIEW_NOT_ASKING, VIEW_ASK_TO_QUIT, VIEW_ASK_TO_OPEN, VIEW_ASK_TO_RELOAD } view_question;
 typedef enum view_answer { VIEW_SAVE, VIEW_DISCARD, VIEW_CANCEL } view_answer;
 typedef enum view_gesture { VIEW_NO_GESTURE, VIEW_ORBIT, VIEW_PAN, VIEW_ZOOM, VIEW_MOVE, VIEW_BOX } view_gesture;
+typedef enum view_task { VIEW_NO_TASK, VIEW_ALIGN, VIEW_FIT } view_task;
 
 typedef struct view_pointer {
     view_gesture gesture;
@@ -33,6 +35,12 @@ typedef struct view_app {
     view_model *model;
     view_materials materials;
     view_sequence sequence;
+    view_scan scan;
+    uint64_t revision; /* of the surface */
+    view_task task;    /* that waits to run */
+    cli_meter *meter;
+    float progress;
+    bool cancels, drops_scans;
     view_bounds bounds;
     view_camera camera;
     view_renderer renderer;
@@ -51,12 +59,19 @@ typedef struct view_app {
 } view_app;
 
 /* After most failures there is still a mesh to show: with safe settings, or else a cube. */
-osd_status view_start(view_app *app, const cli_job *job, osd_error *error);
+osd_status view_start(view_app *app, cli_job *job, osd_error *error);
 void view_stop(view_app *app);
+
+void view_say(view_app *app, bool is_error, const char *format, ...) __attribute__((format(printf, 3, 4)));
+/* Shows the error, if there is one. */
+bool view_succeeded(view_app *app, osd_status status, const osd_error *error);
+osd_status view_open_scan(view_app *app, const char *path, bool with_faces, osd_error *error);
+/* Runs the waiting task, or brings the heat map up to date. False if there was nothing to do. */
+bool view_run_task(view_app *app);
 
 /* These report in the window, and after a failure keep what was there. */
 void view_apply(view_app *app, const view_settings *settings);
-/* Several files are frames. They ask first if there are unsaved edits. */
+/* Several files are frames, and one without faces is a scan. They ask first if there are unsaved edits. */
 void view_open(view_app *app, const char *const *paths, uint32_t count);
 void view_quit(view_app *app);
 /* True if the file has changed. */
@@ -73,6 +88,9 @@ void view_finish_edit(view_app *app);
 void view_frame_all(view_app *app);
 /* Refines the cage as it is at that time. */
 void view_pose(view_app *app, double seconds);
+
+/* While a task runs, the window only draws, and takes Esc. */
+static inline bool view_is_busy(const view_app *app) { return app->meter->task != NULL; }
 
 static inline const float *view_positions(const view_app *app) {
     return app->seconds > 0 ? app->posed : app->document->values;

@@ -2,12 +2,12 @@
 #ifndef OSD_VIEWER_COMMON_H
 #define OSD_VIEWER_COMMON_H
 
+#include "files.h"
 #include "frames.h"
 #include "options.h"
 #include "output.h"
 
 #include <stdlib.h>
-#include <time.h>
 
 enum { VIEW_PATH = CLI_PATH };
 
@@ -20,12 +20,6 @@ static inline osd_status view_no_memory(osd_error *error) {
     return OSD_ERROR_MEMORY;
 }
 
-static inline double view_now(void) { /* in seconds */
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return (double)now.tv_sec + 1e-9 * (double)now.tv_nsec;
-}
-
-static inline double view_ms_since(double start) { return 1000 * (view_now() - start); }
+static inline double view_ms_since(double start) { return 1000 * (cli_now() - start); }
 
 #endif

@@ -1,29 +1,10 @@
 #include "document.h"
 
-#include <fcntl.h>
 #include <math.h>
 #include <string.h>
-#include <strings.h>
-#include <unistd.h>
 
 static const char cube[] = "v -1 -1 -1\nv 1 -1 -1\nv -1 1 -1\nv 1 1 -1\nv -1 -1 1\nv 1 -1 1\nv -1 1 1\nv 1 1 1\n"
                            "f 1 3 4 2\nf 5 6 8 7\nf 1 2 6 5\nf 2 4 8 6\nf 4 3 7 8\nf 3 1 5 7\n";
-
-char *view_read_file(const char *path, size_t most, size_t *size) {
-    struct stat facts;
-    if (stat(path, &facts) != 0 || !S_ISREG(facts.st_mode) || (size_t)facts.st_size > most) return NULL;
-    const int file = open(path, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
-    char *bytes = file >= 0 ? VIEW_NEW(char, facts.st_size) : NULL;
-    ssize_t got = 1;
-    for (*size = 0; bytes != NULL && got > 0 && *size != (size_t)facts.st_size;) {
-        got = read(file, bytes + *size, (size_t)facts.st_size - *size);
-        if (got > 0) *size += (size_t)got;
-    }
-    if (file >= 0) close(file);
-    if (got >= 0) return bytes;
-    free(bytes);
-    return NULL;
-}
 
 static osd_status read_mesh(view_document *d, osd_error *error) {
     if (d->path[0] == '\0') {
@@ -31,9 +12,9 @@ static osd_status read_mesh(view_document *d, osd_error *error) {
         d->text_size = strlen(cube);
     } else {
         view_document_changed_on_disk(d);
-        d->text = view_read_file(d->path, (size_t)osd_context_limit_bytes(d->context), &d->text_size);
+        d->text = cli_read_file(d->path, (size_t)osd_context_limit_bytes(d->context), &d->text_size);
     }
-    if (d->text != NULL && strncasecmp(d->text + (strncmp(d->text, "\xEF\xBB\xBF", 3) == 0 ? 3 : 0), "ply", 3) != 0)
+    if (d->text != NULL && !cli_is_ply(d->text))
         return osd_mesh_parse_obj(d->context, d->path, d->text, d->text_size, &d->original, error);
     free(d->text);
     d->text = NULL;
@@ -151,7 +132,7 @@ osd_status view_document_save(view_document *d, osd_error *error) {
     if (d->text == NULL || path[0] == '\0') view_document_new_name(d, ".obj", path);
     if (d->text == NULL) {
         CLI_TRY(osd_file_write(d->context, path, OSD_FORMAT_OBJ, &d->cage, error));
-        d->text = view_read_file(path, SIZE_MAX, &d->text_size);
+        d->text = cli_read_file(path, SIZE_MAX, &d->text_size);
         if (d->text == NULL) return view_no_memory(error);
         memcpy(d->path, path, sizeof path);
     }

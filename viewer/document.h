@@ -45,7 +45,4 @@ osd_status view_document_save(view_document *document, osd_error *error);
 /* A name beside the document's that no file has. */
 void view_document_new_name(const view_document *document, const char *ending, char out[VIEW_PATH]);
 
-/* Reads a whole regular file of up to `most` bytes, and adds a zero. NULL on any failure. */
-char *view_read_file(const char *path, size_t most, size_t *size);
-
 #endif

@@ -74,7 +74,7 @@ static osd_status time_frames(cli_job *job, view_app *app) {
     double map = 0, refine = 0, draw[2] = {0, 0}, whole[2] = {0, 0};
     for (uint32_t round = 0; round < 2; ++round)
         for (uint64_t frame = 0; frame < (uint64_t)count + WARM_UP_FRAMES; ++frame) {
-            const double start = view_now(), share = frame < WARM_UP_FRAMES ? 0 : 1.0 / count;
+            const double start = cli_now(), share = frame < WARM_UP_FRAMES ? 0 : 1.0 / count;
             if (round == 0) view_pose(app, (double)(frame + 1) / 60);
             view_render(app);
             map += round == 0 ? share * app->model->map_ms : 0;
@@ -101,6 +101,8 @@ osd_status view_run_headless(cli_job *job, view_app *app) {
     app->scale = app->camera.height > 800 ? app->camera.height / 800 : 1;
     CLI_TRY(view_renderer_create(&app->renderer, &job->error));
     osd_status status = view_start(app, job, &job->error);
+    if (status == OSD_OK && view_run_task(app) && app->message_is_error)
+        status = cli_fail(&job->error, OSD_ERROR_INPUT, "%s", app->message);
     if (status == OSD_OK && view->screenshot != NULL) status = take_picture(job, app);
     if (status == OSD_OK && view->benchmark_frames != 0) status = time_frames(job, app);
     view_stop(app);

@@ -29,6 +29,7 @@ const view_binding view_bindings[] = {{"drag", "orbit (also middle)"},
                                       {"G, M", "backend, method"},
                                       {"Tab, C, H", "look, cage, panel"},
                                       {"Space, R", "play, back to rest"},
+                                      {"A, T, D", "align, fit, distances"},
                                       {"Ctrl Q", "quit"},
                                       {NULL, NULL}};
 
@@ -95,11 +96,11 @@ void view_point(view_app *app, float x, float y) {
 static void click(view_app *app) {
     view_pointer *p = &app->pointer;
     view_document *d = app->document;
-    const bool twice = view_now() - p->clicked_at < DOUBLE_CLICK_SECONDS;
+    const bool twice = cli_now() - p->clicked_at < DOUBLE_CLICK_SECONDS;
     const uint32_t vertex =
         p->gesture == VIEW_MOVE ? view_pick_vertex(d, &app->camera, p->at, REACH * app->scale) : OSD_NONE;
     const uint32_t edge = view_pick_edge(d, &app->camera, p->at, REACH * app->scale);
-    p->clicked_at = view_now();
+    p->clicked_at = cli_now();
     if (!p->adds) view_select_all(d, false);
     if (twice && edge != OSD_NONE)
         view_select_loop(d, edge);
@@ -161,7 +162,8 @@ static void setting_key(view_app *app, int key) {
 
 void view_key(view_app *app, int key, int modifiers) {
     const bool shift = (modifiers & GLFW_MOD_SHIFT) != 0;
-    if (app->pointer.gesture == VIEW_MOVE) return;
+    app->cancels = app->cancels || key == GLFW_KEY_ESCAPE;
+    if (app->pointer.gesture == VIEW_MOVE || view_is_busy(app)) return;
     if (app->question != VIEW_NOT_ASKING) {
         if (key == GLFW_KEY_S || key == GLFW_KEY_D || key == GLFW_KEY_ESCAPE)
             view_answer_question(app, key == GLFW_KEY_S ? VIEW_SAVE : key == GLFW_KEY_D ? VIEW_DISCARD : VIEW_CANCEL);
@@ -174,6 +176,9 @@ void view_key(view_app *app, int key, int modifiers) {
     switch (key) {
     case GLFW_KEY_F: view_frame_all(app); break;
     case GLFW_KEY_TAB: app->look = (cli_look)((app->look + (shift ? CLI_LOOKS - 1 : 1)) % CLI_LOOKS); break;
+    case GLFW_KEY_A: app->task = VIEW_ALIGN; break;
+    case GLFW_KEY_T: app->task = VIEW_FIT; break;
+    case GLFW_KEY_D: app->scan.heat_map = !app->scan.heat_map; break;
     case GLFW_KEY_C: app->shows_cage = !app->shows_cage; break;
     case GLFW_KEY_H: app->shows_panel = !app->shows_panel; break;
     case GLFW_KEY_SPACE: app->playing = !app->playing; break;

@@ -12,13 +12,17 @@ static osd_status run(cli_job *job) {
 }
 
 int main(int count, char **arguments) {
+    static const cli_flag flags[] = {
+        CLI_RULES, CLI_LIMIT, CLI_UV_INTERPOLATION, CLI_MACHINE,   CLI_METHOD, CLI_SCREENSHOT, CLI_SIZE,
+        CLI_LOOK,  CLI_CAGE,  CLI_FRAMES,           CLI_BENCHMARK, CLI_SCAN,   CLI_HEAT_MAP,   CLI_END};
     static const cli_command command = {
-        "osier-view", "[IN] [options]",
+        "osier-view",
+        "[IN] [options]",
         "Turn, edit and animate a cage's surface. The window lists its keys. Here --backend\n"
         "auto takes the GPU whenever OpenGL runs on it.\n\n"
         "Example: osier-view meshes/mug.obj --level 4",
-        CLI_RULES | CLI_LIMIT | CLI_UV_INTERPOLATION | CLI_BACKEND | CLI_METHOD | CLI_THREADS | CLI_DEVICE |
-            CLI_MAX_MEMORY | CLI_VIEW,
+        CLI_OPTIONAL_FILE,
+        flags,
         run};
     return (int)cli_main(&command, count - 1, arguments + 1);
 }

@@ -18,7 +18,7 @@ static void resolve(const char *from, const char *name, char out[VIEW_PATH]) {
 static GLuint load_texture(const char *path) {
     size_t size = 0;
     int width = 0, height = 0, channels = 0;
-    stbi_uc *bytes = (stbi_uc *)view_read_file(path, MOST_IMAGE_BYTES, &size), *pixels = NULL;
+    stbi_uc *bytes = (stbi_uc *)cli_read_file(path, MOST_IMAGE_BYTES, &size), *pixels = NULL;
     if (bytes != NULL && stbi_info_from_memory(bytes, (int)size, &width, &height, &channels) && width <= MOST_SIDE &&
         height <= MOST_SIDE)
         pixels = stbi_load_from_memory(bytes, (int)size, &width, &height, &channels, 4);
@@ -54,7 +54,7 @@ static void read_line(char *line, const char *library, view_material *material) 
 
 static void read_library(const osd_labels *names, const char *path, view_material *items) {
     size_t size = 0;
-    char *text = view_read_file(path, MOST_LIBRARY_BYTES, &size), *next = NULL;
+    char *text = cli_read_file(path, MOST_LIBRARY_BYTES, &size), *next = NULL;
     view_material *current = NULL;
     for (char *line = text != NULL ? strtok_r(text, "\r\n", &next) : NULL; line != NULL;
          line = strtok_r(NULL, "\r\n", &next)) {

@@ -84,7 +84,7 @@ static osd_status make_evaluator(const view_document *d, view_model *m, osd_erro
 }
 
 static osd_status build(const view_document *d, view_model *m, osd_error *error) {
-    const double start = view_now();
+    const double start = cli_now();
     osd_forecast checked = {.struct_size = sizeof checked};
     CLI_TRY(osd_tables_forecast(d->original, &m->settings.tables, &checked, error)); /* which knows the file's lines */
     CLI_TRY(view_document_mesh(d, &m->mesh, error));
@@ -136,7 +136,7 @@ static osd_status refine_on_gpu(view_model *m, const float *positions, osd_error
     CLI_TRY(osd_cuda_buffers_map(&m->shared, 1, NULL, error));
     const osd_frame frame = frame_of(osd_cuda_buffer_data(m->cage), osd_cuda_buffer_data(m->shared));
     osd_status status = osd_cuda_stream_wait(m->settings.device, NULL, error); /* the waits only tell the times apart */
-    const double start = view_now();
+    const double start = cli_now();
     if (status == OSD_OK) status = osd_cuda_evaluator_run(m->cuda, &frame, NULL, error);
     if (status == OSD_OK) status = osd_cuda_stream_wait(m->settings.device, NULL, error);
     m->refine_ms = view_ms_since(start);
@@ -148,14 +148,14 @@ static osd_status refine_on_cpu(view_model *m, const float *positions, osd_error
     const osd_frame frame =
         frame_of(positions, map_buffer(m, VIEW_VERTEX_BUFFER, STRIDE * sizeof(float) * m->info.vertex_count));
     if (frame.refined.data == NULL) return no_room(m, error);
-    const double start = view_now();
+    const double start = cli_now();
     const osd_status status = osd_evaluator_run(m->cpu, &frame, error);
     m->refine_ms = view_ms_since(start);
     return unmap_buffer(status);
 }
 
 osd_status view_model_refine(view_model *m, const float *positions, osd_error *error) {
-    const double start = view_now();
+    const double start = cli_now();
     const osd_status status = m->cuda != NULL ? refine_on_gpu(m, positions, error) : refine_on_cpu(m, positions, error);
     m->map_ms = view_ms_since(start) - m->refine_ms;
     return status;

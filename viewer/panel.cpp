@@ -80,6 +80,21 @@ template <typename... Values> void row(const char *name, const char *format, Val
     ImGui::Text(format, values...);
 }
 
+void show_scan(view_app *app) {
+    view_scan &s = app->scan;
+    ImGui::Checkbox("Dropped files are scans", &app->drops_scans);
+    if (s.scan == nullptr) return;
+    if (ImGui::Button("Align")) app->task = VIEW_ALIGN;
+    if (button_beside("Fit")) app->task = VIEW_FIT;
+    if (button_beside("Remove")) view_scan_set(&s, nullptr);
+    ImGui::SameLine();
+    ImGui::Checkbox("Heat map", &s.heat_map);
+    row("Points", "%u", s.info.points.count);
+    if (!s.heat_map || s.measured == 0) return;
+    row("RMS distance", "%.3g", static_cast<double>(s.rms));
+    row("Blue, red", "%.3g inside, outside", static_cast<double>(s.range));
+}
+
 void show_figures(const view_app *app) {
     const view_model &m = *app->model;
     ImGui::TextWrapped("%s", m.how);
@@ -101,6 +116,7 @@ void show_panel(view_app *app) {
     if (ImGui::CollapsingHeader("Surface", ImGuiTreeNodeFlags_DefaultOpen)) show_settings(app);
     if (ImGui::CollapsingHeader("View", ImGuiTreeNodeFlags_DefaultOpen)) show_view(app);
     if (ImGui::CollapsingHeader("Edit", ImGuiTreeNodeFlags_DefaultOpen)) show_editing(app);
+    if (ImGui::CollapsingHeader("Scan", ImGuiTreeNodeFlags_DefaultOpen)) show_scan(app);
     if (ImGui::CollapsingHeader("Figures", ImGuiTreeNodeFlags_DefaultOpen)) show_figures(app);
     if (ImGui::CollapsingHeader("Mouse and keys", ImGuiTreeNodeFlags_DefaultOpen))
         for (const view_binding *binding = view_bindings; binding->input != nullptr; ++binding)
@@ -110,13 +126,16 @@ void show_panel(view_app *app) {
 
 void show_message(const view_app *app) {
     const bool hint = app->message[0] == '\0' && app->document->path[0] == '\0';
-    if (app->message[0] == '\0' && !hint) return;
+    if (app->message[0] == '\0' && !hint && !view_is_busy(app)) return;
     ImGui::SetNextWindowPos({app->camera.covered, app->camera.height}, ImGuiCond_Always, {0, 1});
     ImGui::SetNextWindowSize({app->camera.width - app->camera.covered, 0});
-    ImGui::PushStyleColor(ImGuiCol_WindowBg,
-                          app->message_is_error ? IM_COL32(150, 30, 30, 255) : IM_COL32(30, 34, 42, 255));
+    ImGui::PushStyleColor(ImGuiCol_WindowBg, app->message_is_error && !view_is_busy(app) ? IM_COL32(150, 30, 30, 255)
+                                                                                         : IM_COL32(30, 34, 42, 255));
     ImGui::Begin("message", nullptr, fixed | ImGuiWindowFlags_NoInputs);
-    ImGui::TextWrapped("%s", hint ? "Drop an OBJ or PLY file here, or several frames." : app->message);
+    if (view_is_busy(app))
+        ImGui::Text("%s: %.0f%%. Esc cancels.", app->meter->task, 100 * static_cast<double>(app->progress));
+    else
+        ImGui::TextWrapped("%s", hint ? "Drop an OBJ or PLY file here, or several frames." : app->message);
     ImGui::End();
     ImGui::PopStyleColor();
 }
@@ -138,13 +157,13 @@ void show_question(view_app *app) {
 } // namespace
 
 bool view_panel_covers(const view_app *app, const float at[2]) {
-    return app->question != VIEW_NOT_ASKING || at[0] < app->camera.covered ||
+    return app->question != VIEW_NOT_ASKING || view_is_busy(app) || at[0] < app->camera.covered ||
            ImGui::IsPopupOpen("", ImGuiPopupFlags_AnyPopup);
 }
 
 void view_panel_draw(view_app *app, view_panel_input input) {
     view_widgets_begin(app, input);
-    ImGui::BeginDisabled(app->question != VIEW_NOT_ASKING);
+    ImGui::BeginDisabled(app->question != VIEW_NOT_ASKING || view_is_busy(app));
     if (app->shows_panel) show_panel(app);
     ImGui::EndDisabled();
     show_message(app);

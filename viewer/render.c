@@ -62,9 +62,17 @@ static void draw_surface(const view_app *app) {
     }
 }
 
+static void draw_scan(const view_app *app) {
+    const view_scan *s = &app->scan;
+    glUniform1f(glGetUniformLocation(use(app, VIEW_POINTS), "range"), s->heat_map && s->measured != 0 ? s->range : 0);
+    glEnable(GL_PROGRAM_POINT_SIZE);
+    glBindVertexArray(s->vertex_array);
+    glDrawArrays(GL_POINTS, 0, (GLsizei)s->info.points.count);
+}
+
 void view_render(view_app *app) {
     view_renderer *r = &app->renderer;
-    const double start = view_now();
+    const double start = cli_now();
     const int32_t width = (int32_t)app->camera.width, height = (int32_t)app->camera.height;
     if (width != r->width || height != r->height) resize(r, width, height);
     glBindFramebuffer(GL_FRAMEBUFFER, r->frames[0]);
@@ -77,6 +85,7 @@ void view_render(view_app *app) {
     glDrawArrays(GL_TRIANGLES, 0, 3);
     glEnable(GL_DEPTH_TEST);
     draw_surface(app);
+    if (app->scan.scan != NULL) draw_scan(app);
     /* At level 0 the cage is the wire. */
     if (app->shows_cage || (app->look == CLI_WIRE && app->model->tables.face_size == 0)) {
         use(app, VIEW_STROKES);

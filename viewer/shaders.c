@@ -143,6 +143,26 @@ static const char stroke_fragment[] = GLSL(
         colour = vec4(tint.rgb, tint.a * clamp(shape.y + 0.5 - apart, 0, 1));
     });
 
+/* A scan's points come forward by the heat map's range, so that those just behind the surface show. 0: no heat map. */
+static const char point_vertex[] = GLSL(
+    uniform mat4 view, projection;
+    uniform float scale, range;
+    layout(location = 0) in vec3 position;
+    layout(location = 1) in float apart;
+    flat out vec3 tint;
+    void main() {
+        vec3 seen = (view * vec4(position, 1)).xyz;
+        float heat = range > 0 ? clamp(apart / range, -1, 1) : 0;
+        tint = range > 0 ? mix(vec3(0.95), heat < 0 ? vec3(0.1, 0.3, 1) : vec3(1, 0.15, 0.1), abs(heat)) : vec3(1, 0.6, 0.1);
+        gl_Position = projection * vec4(seen * max(0.998 - 1.5 * range / length(seen), 0.8), 1);
+        gl_PointSize = 2 * scale;
+    });
+
+static const char point_fragment[] = GLSL(
+    flat in vec3 tint;
+    out vec4 colour;
+    void main() { colour = vec4(tint, 1); });
+
 static const char widget_vertex[] = GLSL(
     uniform vec2 size;
     layout(location = 0) in vec4 position_and_uv;
@@ -181,7 +201,8 @@ osd_status view_programs_create(uint32_t programs[VIEW_PROGRAMS], osd_error *err
     static const char *const sources[VIEW_PROGRAMS][3] = {
         {backdrop_vertex, backdrop_fragment}, {surface_vertex, surface_fragment},
         {surface_vertex, surface_fragment},   {surface_vertex, surface_fragment, wire_geometry},
-        {stroke_vertex, stroke_fragment},     {widget_vertex, widget_fragment}};
+        {stroke_vertex, stroke_fragment},     {widget_vertex, widget_fragment},
+        {point_vertex, point_fragment}};
     for (uint32_t i = 0; i < VIEW_PROGRAMS; ++i) {
         char log[400] = "";
         GLint linked = 0;

@@ -11,6 +11,7 @@ typedef enum view_program {
     VIEW_WIRED_SURFACE,
     VIEW_STROKES, /* lines with round ends; a point is one of no length */
     VIEW_WIDGETS,
+    VIEW_POINTS,
     VIEW_PROGRAMS
 } view_program;
 

@@ -29,7 +29,9 @@ static void on_change(GLFWwindow *window) { wake(window); }
 
 static void on_close(GLFWwindow *window) {
     glfwSetWindowShouldClose(window, GLFW_FALSE);
-    view_quit(wake(window)->app);
+    view_app *app = wake(window)->app;
+    app->cancels = true;
+    if (!view_is_busy(app)) view_quit(app);
 }
 
 static void on_pointer(GLFWwindow *window, double x, double y) {
@@ -74,7 +76,7 @@ static int compare_paths(const void *left, const void *right) {
 
 static void on_drop(GLFWwindow *window, int count, const char **paths) {
     qsort(paths, (size_t)count, sizeof *paths, compare_paths);
-    if (count > 0) view_open(wake(window)->app, paths, (uint32_t)count);
+    if (count > 0 && !view_is_busy(wake(window)->app)) view_open(wake(window)->app, paths, (uint32_t)count);
 }
 
 static void measure(const session *s) {
@@ -112,10 +114,20 @@ static void draw(session *s) {
     set_title(s);
 }
 
+static bool show_progress(void *user, const char *task, float fraction) {
+    session *s = user;
+    (void)task;
+    s->app->progress = fraction;
+    glfwPollEvents();
+    draw(s);
+    return !s->app->cancels;
+}
+
 static void loop(session *s) {
     view_app *app = s->app;
-    for (double last = view_now(), watched = last; !app->quitting;) {
-        const double now = view_now();
+    for (double last = cli_now(), watched = last; !app->quitting;) {
+        if (view_run_task(app)) wake(s->window);
+        const double now = cli_now();
         if (now - watched >= WATCH_SECONDS) {
             if (view_watch_file(app)) wake(s->window);
             watched = now;
@@ -149,6 +161,7 @@ static osd_status run(cli_job *job, session *s) {
     glfwSetScrollCallback(s->window, on_wheel);
     glfwSetKeyCallback(s->window, on_key);
     glfwSetDropCallback(s->window, on_drop);
+    job->meter = (cli_meter){.show = show_progress, .user = s};
     view_panel_open(app->scale);
     loop(s);
     view_panel_close();

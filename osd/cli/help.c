@@ -7,6 +7,15 @@
 
 const cli_flag_spec cli_flags[] = {
     {CLI_OUTPUT, "--output", "FILE", "the file to write, .obj, .ply (binary) or .glb; also -o"},
+    {CLI_MOVED_OUTPUT, "--output", "FILE", "write the moved source's points and faces, .ply or .obj; also -o"},
+    {CLI_CAGE_OUTPUT, "--output", "FILE", "the OBJ file to write; also -o"},
+    {CLI_SURFACE, "--surface", NULL, "the target is a cage; align to its limit surface"},
+    {CLI_METRIC, "--metric", "plane|point", "minimise distances to tangent planes (default) or to points"},
+    {CLI_SCALE, "--scale", NULL, "also find a uniform scale"},
+    {CLI_INITIAL, "--initial", "FILE", "refine this pose: 16 numbers by rows, or the output of --json"},
+    {CLI_SAMPLES, "--samples", "N", "source points in the last stage (default 8192)"},
+    {CLI_SMOOTHNESS, "--smoothness", "X", "a factor on the smoothness term (default 1)"},
+    {CLI_ITERATIONS, "--iterations", "N", "stop after this many at most (default 60)"},
     {CLI_LEVEL, "--level", "N", "levels of refinement, 0 to 15 (default 2)"},
     {CLI_SCHEME, "--scheme", "catmark|loop|bilinear", "default catmark; loop needs triangles"},
     {CLI_BOUNDARY, "--boundary", "none|edge|corner",
@@ -28,6 +37,8 @@ const cli_flag_spec cli_flags[] = {
     {CLI_SIZE, "--size", "WxH", "of the window or the picture (default 1280x800)"},
     {CLI_LOOK, "--look", "shaded|wire|normals|zebra|texture|checker", "how the surface is drawn (default shaded)"},
     {CLI_CAGE, "--cage", NULL, "show the cage in the picture too"},
+    {CLI_SCAN, "--scan", "FILE", "show this PLY, OBJ or XYZ scan beside the cage"},
+    {CLI_HEAT_MAP, "--heat-map", NULL, "colour the scan by its distance from the limit surface"},
     {CLI_FRAMES, "--frames", "A-B", "these frames; %04d or #### in a file's name stands for the number"},
     {CLI_SKIP_EXISTING, "--skip-existing", NULL, "with --frames, leave out those that are already written"},
     {CLI_BENCHMARK, "--benchmark", "N", "time N animated frames with no display, print JSON, and exit"},
@@ -41,7 +52,7 @@ const cli_flag_spec cli_flags[] = {
 
 #define EACH_FLAG(spec, command)                                                                                       \
     for (const cli_flag_spec *(spec) = cli_flags; (spec)->name != NULL; ++(spec))                                      \
-        if (((command)->flags & (spec)->flag) != 0)
+        if (cli_takes(command, (spec)->flag))
 
 void cli_print_help(const cli_command *command) {
     printf("Usage: %s %s\n\n%s\n\nOptions:\n", command->name, command->usage, command->about);

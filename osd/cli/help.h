@@ -16,4 +16,7 @@ void cli_print_help(const cli_command *command);
 bool cli_print_reference(const char *request, const char *program, const char *about, const cli_command *commands,
                          size_t count);
 
+/* NULL on success, or else what the value should have been. */
+const char *cli_apply(const cli_flag_spec *spec, const char *value, cli_options *o);
+
 #endif

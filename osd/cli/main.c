@@ -13,18 +13,33 @@ static const cli_command commands[] = {
      "appears whole or not at all.\n\n"
      "Example: osier subdivide meshes/pawn.obj --level 4 --limit --normals -o pawn.glb\n"
      "\nA shot: osier subdivide walk.%04d.obj --frames 1-240 -o smooth.%04d.ply",
-     CLI_OUTPUT | CLI_RULES | CLI_SHADING | CLI_BACKEND | CLI_METHOD | CLI_THREADS | CLI_DEVICE | CLI_MAX_MEMORY |
-         CLI_FRAMES | CLI_SKIP_EXISTING,
+     CLI_ONE_CAGE,
+     CLI_FLAGS(CLI_OUTPUT, CLI_RULES, CLI_SHADING, CLI_MACHINE, CLI_METHOD, CLI_FRAMES, CLI_SKIP_EXISTING),
      cli_subdivide},
     {PROGRAM "info", "IN [options]",
      "Show a cage's counts, valences, creases and defects.\n"
      "It also gives the size at a level, and the memory that subdividing would need.",
-     CLI_RULES | CLI_SHADING | CLI_METHOD | CLI_MAX_MEMORY | CLI_JSON, cli_info},
+     CLI_ONE_CAGE, CLI_FLAGS(CLI_RULES, CLI_SHADING, CLI_METHOD, CLI_MAX_MEMORY, CLI_JSON), cli_info},
     {PROGRAM "tables", "IN [options]",
      "Print the level tables and edit lists.\n"
      "These are F_ITa, F_IT, E_IT, E_W, V_ITa, V_IT and V_W for each level up to --level.\n"
      "Indices count from 0, in the evaluation order of --method levels.",
-     CLI_RULES | CLI_THREADS | CLI_MAX_MEMORY | CLI_JSON, cli_tables},
+     CLI_ONE_CAGE, CLI_FLAGS(CLI_RULES, CLI_THREADS, CLI_MAX_MEMORY, CLI_JSON), cli_tables},
+    {PROGRAM "align", "SOURCE TARGET [-o OUT] [options]",
+     "Find the pose that puts a scan on a cloud, a mesh or a cage's surface.\n"
+     "Scans are PLY, OBJ or XYZ. It prints the matrix, which takes a source point, as a\n"
+     "column, onto the target. Without --initial it searches from many starts.\n\n"
+     "Example: osier align scan.ply cage.obj --surface -o aligned.ply",
+     CLI_TWO_FILES,
+     CLI_FLAGS(CLI_MOVED_OUTPUT, CLI_SURFACE, CLI_METRIC, CLI_SCALE, CLI_INITIAL, CLI_SAMPLES, CLI_SURFACE_RULES,
+               CLI_MACHINE, CLI_JSON),
+     cli_align},
+    {PROGRAM "fit", "SCAN CAGE -o OUT.obj [options]",
+     "Move a cage's vertices so that its limit surface matches an aligned scan.\n"
+     "Nothing else in an OBJ cage changes.\n\n"
+     "Example: osier fit aligned.ply cage.obj -o fitted.obj",
+     CLI_TWO_FILES,
+     CLI_FLAGS(CLI_CAGE_OUTPUT, CLI_SMOOTHNESS, CLI_ITERATIONS, CLI_SURFACE_RULES, CLI_MACHINE, CLI_JSON), cli_fit},
 };
 static const cli_command *const commands_end = commands + sizeof commands / sizeof *commands;
 

@@ -2,7 +2,9 @@
 #ifndef OSD_CLI_OPTIONS_H
 #define OSD_CLI_OPTIONS_H
 
-#include <osd/osd.h>
+#include "meter.h"
+
+#include <osd/fit.h>
 #include <stdbool.h>
 
 typedef enum cli_exit { CLI_DONE = 0, CLI_FAILED = 1, CLI_BAD_USAGE = 2 } cli_exit;
@@ -10,38 +12,53 @@ typedef enum cli_exit { CLI_DONE = 0, CLI_FAILED = 1, CLI_BAD_USAGE = 2 } cli_ex
 typedef enum cli_backend { CLI_AUTO, CLI_CPU, CLI_CUDA, CLI_REFERENCE } cli_backend;
 
 typedef enum cli_flag {
-    CLI_OUTPUT = 1 << 0,
-    CLI_LEVEL = 1 << 1,
-    CLI_SCHEME = 1 << 2,
-    CLI_BOUNDARY = 1 << 3,
-    CLI_CREASING = 1 << 4,
-    CLI_TRIANGLES = 1 << 5,
-    CLI_BACKEND = 1 << 6,
-    CLI_METHOD = 1 << 7,
-    CLI_THREADS = 1 << 8,
-    CLI_DEVICE = 1 << 9,
-    CLI_MAX_MEMORY = 1 << 10,
-    CLI_JSON = 1 << 11,
-    CLI_NO_PEER = 1 << 12,
-    CLI_LIMIT = 1 << 13,
-    CLI_NORMALS = 1 << 14,
-    CLI_UV_INTERPOLATION = 1 << 15,
-    CLI_NO_UVS = 1 << 16,
-    CLI_ANYWHERE = 1 << 17,
-    CLI_SCREENSHOT = 1 << 18,
-    CLI_SIZE = 1 << 19,
-    CLI_LOOK = 1 << 20,
-    CLI_CAGE = 1 << 21,
-    CLI_FRAMES = 1 << 22,
-    CLI_BENCHMARK = 1 << 23,
-    CLI_LAYOUTS = 1 << 24,
-    CLI_CROWD = 1 << 25,
-    CLI_SIMD = 1 << 26,
-    CLI_SKIP_EXISTING = 1 << 27,
-    CLI_VIEW = CLI_SCREENSHOT | CLI_SIZE | CLI_LOOK | CLI_CAGE | CLI_FRAMES | CLI_BENCHMARK,
-    CLI_SHADING = CLI_LIMIT | CLI_NORMALS | CLI_UV_INTERPOLATION | CLI_NO_UVS,
-    CLI_RULES = CLI_LEVEL | CLI_SCHEME | CLI_BOUNDARY | CLI_CREASING | CLI_TRIANGLES
+    CLI_END, /* of a list */
+    CLI_OUTPUT,
+    CLI_MOVED_OUTPUT,
+    CLI_CAGE_OUTPUT,
+    CLI_LEVEL,
+    CLI_SCHEME,
+    CLI_BOUNDARY,
+    CLI_CREASING,
+    CLI_TRIANGLES,
+    CLI_BACKEND,
+    CLI_METHOD,
+    CLI_THREADS,
+    CLI_DEVICE,
+    CLI_MAX_MEMORY,
+    CLI_JSON,
+    CLI_NO_PEER,
+    CLI_LIMIT,
+    CLI_NORMALS,
+    CLI_UV_INTERPOLATION,
+    CLI_NO_UVS,
+    CLI_ANYWHERE,
+    CLI_SCREENSHOT,
+    CLI_SIZE,
+    CLI_LOOK,
+    CLI_CAGE,
+    CLI_FRAMES,
+    CLI_BENCHMARK,
+    CLI_LAYOUTS,
+    CLI_CROWD,
+    CLI_SIMD,
+    CLI_SKIP_EXISTING,
+    CLI_SURFACE,
+    CLI_METRIC,
+    CLI_SCALE,
+    CLI_INITIAL,
+    CLI_SAMPLES,
+    CLI_SMOOTHNESS,
+    CLI_ITERATIONS,
+    CLI_SCAN,
+    CLI_HEAT_MAP
 } cli_flag;
+
+#define CLI_FLAGS(...) ((const cli_flag[]){__VA_ARGS__, CLI_END})
+#define CLI_SURFACE_RULES CLI_SCHEME, CLI_BOUNDARY, CLI_CREASING, CLI_TRIANGLES
+#define CLI_RULES CLI_LEVEL, CLI_SURFACE_RULES
+#define CLI_SHADING CLI_LIMIT, CLI_NORMALS, CLI_UV_INTERPOLATION, CLI_NO_UVS
+#define CLI_MACHINE CLI_BACKEND, CLI_THREADS, CLI_DEVICE, CLI_MAX_MEMORY
 
 typedef enum cli_look {
     CLI_SHADED,
@@ -54,15 +71,17 @@ typedef enum cli_look {
 } cli_look;
 
 typedef struct cli_view_options {
-    const char *screenshot;
+    const char *screenshot, *scan;
     uint32_t size[2]; /* 0: the default */
     uint32_t benchmark_frames;
     cli_look look;
-    bool cage;
+    bool cage, heat_map;
 } cli_view_options;
 
 typedef struct cli_options {
-    const char *input, *output;
+    const char *input, *second_input, *output, *initial;
+    osd_align_desc align;
+    osd_fit_desc fit;
     osd_format format;
     osd_context_desc context;
     osd_tables_desc tables;
@@ -73,7 +92,7 @@ typedef struct cli_options {
     uint32_t frames[2]; /* the first and the last */
     bool has_frames, skip_existing;
     uint32_t crowd; /* members, if the input is a folder of them */
-    bool normals, no_uvs, json, no_peer, anywhere, layouts;
+    bool normals, no_uvs, json, no_peer, anywhere, layouts, surface;
 } cli_options;
 
 /* What a command works on. */
@@ -83,17 +102,30 @@ typedef struct cli_job {
     osd_mesh *mesh;
     osd_mesh_desc cage;
     osd_error error;
+    cli_meter meter;
 } cli_job;
+
+typedef enum cli_inputs {
+    CLI_ONE_CAGE, /* which is read for the command, unless it names frames or a crowd */
+    CLI_ONE_FILE,
+    CLI_OPTIONAL_FILE,
+    CLI_TWO_FILES
+} cli_inputs;
 
 typedef struct cli_command {
     const char *name; /* as typed, with the program */
     const char *usage, *about;
-    uint32_t flags; /* those it takes; with CLI_SCREENSHOT the input is optional, and the command reads it itself */
+    cli_inputs inputs;
+    const cli_flag *flags;
     osd_status (*run)(cli_job *job);
 } cli_command;
 
 /* Parses the arguments after the command's name, reads the mesh, runs the command and reports any failure. */
 cli_exit cli_main(const cli_command *command, int count, char *const *arguments);
+
+bool cli_takes(const cli_command *command, cli_flag flag);
+/* Fills `mesh` and `cage`. */
+osd_status cli_read_cage(cli_job *job, const char *path);
 
 const char *cli_scheme_name(osd_scheme scheme);
 

@@ -1,5 +1,6 @@
 /* osier subdivide */
 #include "commands.h"
+#include "files.h"
 #include "frames.h"
 #include "layer.h"
 
@@ -43,16 +44,6 @@ uint64_t cli_memory_needed(const cli_job *job, const osd_forecast *forecast, cli
     return (shaded ? 2 : 1) * tables + writer_bytes +
            4 * (for_vertex * forecast->vertex_count + for_corner * forecast->index_count +
                 for_face * forecast->face_count);
-}
-
-static osd_status protect_cage(cli_job *job) {
-    const cli_options *options = &job->options;
-    struct stat input, output;
-    if (stat(options->input, &input) == 0 && stat(options->output, &output) == 0 && input.st_dev == output.st_dev &&
-        input.st_ino == output.st_ino)
-        return cli_fail(&job->error, OSD_ERROR_FILE, "%s: the output would replace the cage; choose another name",
-                        options->output);
-    return OSD_OK;
 }
 
 static osd_status admit(cli_job *job, osd_forecast *forecast) {
@@ -141,7 +132,7 @@ static osd_status assemble(work *w) {
 static osd_status run(work *w, const char *prefix) {
     cli_job *job = w->job;
     osd_forecast forecast = {.struct_size = sizeof forecast};
-    CLI_TRY(protect_cage(job));
+    CLI_TRY(cli_protect(job->options.input, "cage", job->options.output, &job->error));
     if (!w->admitted) CLI_TRY(admit(job, &forecast));
     if (!w->admitted) CLI_TRY(choose_gpu(job, &forecast, &w->gpu));
     w->admitted = true;
@@ -174,8 +165,7 @@ static osd_status run_frame(work *w, uint32_t done, uint32_t count) {
     cli_job *job = w->job;
     osd_mesh *earlier = job->mesh;
     const osd_mesh_desc before = job->cage;
-    osd_status status = osd_mesh_read(job->context, job->options.input, &job->mesh, &job->error);
-    if (status == OSD_OK) status = osd_mesh_describe(job->mesh, &job->cage, &job->error);
+    const osd_status status = cli_read_cage(job, job->options.input);
     const bool same = status == OSD_OK && earlier != NULL && cli_same_tables(&before, &job->cage);
     osd_mesh_destroy(earlier);
     CLI_TRY(status);

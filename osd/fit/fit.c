@@ -16,9 +16,12 @@ enum {
     SUMMARY_POINTS = 16384
 };
 
+#define LEAST_REACH 0.15f /* in edge lengths */
+
 typedef struct misfit {
     float rms, median, largest;
     float typical; /* a geometric mean, which falls as the fit improves whatever outliers there are */
+    double cost;   /* what the pulls minimise: the sum of squares, with a ceiling for each */
 } misfit;
 
 typedef struct fitter {
@@ -50,6 +53,7 @@ static misfit measure(fitter *f, uint32_t count, bool rough) {
         const float distance = f->distances[i] = osd_lesser(fabsf(f->distances[i]), 1e19f);
         squares += (double)distance * (double)distance;
         if (rough && i < some) logarithms += (double)logf(distance / f->edge + 1e-4f);
+        m.cost += 1 - 1 / (1 + pow((double)(distance / (LEAST_REACH * f->edge)), 2));
         m.largest = osd_greater(distance, m.largest);
     }
     m.rms = (float)sqrt(squares / count);
@@ -65,7 +69,7 @@ static void move_cage(fitter *f, uint32_t count, misfit now, uint32_t done) {
     osd_projector *p = s->projector;
     const float share = 2 * now.median / f->edge, youth = exp2f(-(float)done);
     s->count = count;
-    s->pulls.reach = osd_greater(8 * now.median, (0.15f + 2 * youth) * f->edge);
+    s->pulls.reach = osd_greater(8 * now.median, (LEAST_REACH + 2 * youth) * f->edge);
     s->pulls.grip = osd_clamp(0.1f * share, 1e-4f, 0.1f);
     s->tension = f->desc.smoothness * (youth + 0.5f * share * share + 1e-6f) * (float)count / (float)p->edge_count;
     s->drag = 0.02f * (share + 1e-3f) * (float)count / (float)p->vertex_count;
@@ -84,15 +88,17 @@ static uint32_t iterate(fitter *f) {
     osd_projector *p = f->solver.projector;
     const size_t size = p->vertex_count * sizeof(osd_vec);
     const uint32_t most = points_for(f, MOST_POINTS_FOR_A_VERTEX);
-    const misfit none = {.rms = INFINITY, .typical = INFINITY};
+    const misfit none = {.rms = INFINITY, .typical = INFINITY, .cost = (double)INFINITY};
     uint32_t count = points_for(f, FIRST_POINTS_FOR_A_VERTEX), done = 0, stalls = 0;
     misfit lowest = none;
     for (; osd_work_at(f->store.workspace, 0.1f + 0.8f * (1 - expf(-0.05f * (float)done))); ++done) {
         const misfit now = measure(f, count, true);
         const float change = osd_lesser(now.rms / lowest.rms, now.typical / lowest.typical);
         stalls = change < (count == most ? 0.97f : 0.92f) || done < STIFF_ITERATIONS ? 0 : stalls + 1;
-        if (change < 1 && now.typical < 1.1f * lowest.typical) memcpy(f->best, p->positions, size);
-        lowest = (misfit){.rms = osd_lesser(now.rms, lowest.rms), .typical = osd_lesser(now.typical, lowest.typical)};
+        if (now.cost < lowest.cost) memcpy(f->best, p->positions, size);
+        lowest = (misfit){.rms = osd_lesser(now.rms, lowest.rms),
+                          .typical = osd_lesser(now.typical, lowest.typical),
+                          .cost = fmin(now.cost, lowest.cost)};
         if (done == f->desc.iteration_limit || (count == most && stalls >= 2) || now.rms < 2e-5f * f->edge) break;
         move_cage(f, count, now, done);
         if (count != most && stalls != 0) count = osd_min(4 * count, most), lowest = none;
@@ -125,7 +131,9 @@ static osd_status prepare(fitter *f, const osd_shape *shape) {
                                   OSD_TAKE(&f->store, osd_location, count),
                                   OSD_TAKE(&f->store, osd_form, most),
                                   OSD_TAKE(&f->store, osd_vec, most),
-                                  OSD_TAKE(&f->store, float, count), 0, 0};
+                                  OSD_TAKE(&f->store, float, count),
+                                  0,
+                                  0};
     return f->store.workspace->status;
 }
 

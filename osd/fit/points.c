@@ -58,16 +58,18 @@ float osd_median(float *values, uint32_t count) {
     return values[middle];
 }
 
-/* Scanners write one and the same point for every ray that missed, so a repeat of a recent sample is passed over. */
+bool osd_repeats_recent(const osd_vec *samples, uint32_t count, osd_vec point) {
+    for (uint32_t k = count - osd_min(count, 8); k < count; ++k)
+        if (samples[k].x == point.x && samples[k].y == point.y && samples[k].z == point.z) return true;
+    return false;
+}
+
 static uint32_t take_samples(const osd_points *points, osd_vec samples[SAMPLES]) {
     osd_tour tour = osd_tour_of(points->count);
     uint32_t count = 0;
     for (uint32_t i = 0; i < osd_min(points->count, 64 * SAMPLES) && count < SAMPLES; ++i) {
-        const osd_vec p = samples[count] = osd_point(points, osd_tour_next(&tour));
-        bool is_new = true;
-        for (uint32_t k = count - osd_min(count, 8); k < count; ++k)
-            is_new = is_new && (samples[k].x != p.x || samples[k].y != p.y || samples[k].z != p.z);
-        count += is_new;
+        samples[count] = osd_point(points, osd_tour_next(&tour));
+        count += !osd_repeats_recent(samples, count, samples[count]);
     }
     return count;
 }

@@ -35,6 +35,8 @@ static inline uint32_t osd_tour_next(osd_tour *tour) {
     return tour->at;
 }
 
+/* Scanners write one and the same point for every ray that missed, so samples pass over a repeat of a recent one. */
+bool osd_repeats_recent(const osd_vec *samples, uint32_t count, osd_vec point);
 /* Reorders the values, of which there is at least one, and none a NaN. */
 float osd_median(float *values, uint32_t count);
 /* Of finite points, of which there is at least one. The radius is 0 only if a sample of them all coincide. */

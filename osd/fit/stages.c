@@ -2,62 +2,7 @@
 
 #include "fit/starts.h"
 
-#include <string.h>
-
-enum { HOME_STARTS = 4, SPACING_SAMPLES = 127, POINTS_AT_A_TIME = 1 << 15 };
-
-/* Puts `count` of a shape's points on the machine, in its own units: all in order, or else spread over it. */
-static osd_vec *put_points(osd_pairing *p, const osd_shape *shape, uint32_t count, bool in_order, osd_vec *normals) {
-    osd_workspace *w = p->store.workspace;
-    osd_vec *points = OSD_TAKE(&p->store, osd_vec, count);
-    const uint32_t most = osd_min(count, POINTS_AT_A_TIME);
-    osd_vec *some = OSD_NEW(&p->pool, osd_vec, 2 * (size_t)most);
-    osd_tour tour = osd_tour_of(shape->points.count);
-    const float scale = 1 / shape->extent.radius, far = 1e15f; /* whose square a float still holds */
-    if (some == NULL && w->status == OSD_OK) w->status = OSD_NO_MEMORY(w->error);
-    for (uint32_t begin = 0; some != NULL && w->status == OSD_OK && begin < count; begin += most) {
-        const uint32_t size = osd_min(most, count - begin);
-        for (uint32_t i = 0; i < size; ++i) {
-            const uint32_t from = in_order ? begin + i : osd_tour_next(&tour);
-            const osd_vec a = osd_times(scale, osd_minus(osd_point(&shape->points, from), shape->extent.centre));
-            some[i] = osd_vec_of(osd_clamp(a.x, -far, far), osd_clamp(a.y, -far, far), osd_clamp(a.z, -far, far));
-            if (normals != NULL) some[most + i] = shape->normals[from];
-        }
-        OSD_RUN(w, put, points + begin, some, size * sizeof *some);
-        if (normals != NULL) OSD_RUN(w, put, normals + begin, some + most, size * sizeof *some);
-    }
-    osd_pool_give_back(&p->pool, some);
-    return points;
-}
-
-/* The side of the square that each point has to itself, from the disc that holds its neighbours. */
-static float measure_spacing(osd_pairing *p, const osd_index *index) {
-    const uint32_t count = osd_min(SPACING_SAMPLES, index->count);
-    float squares[SPACING_SAMPLES] = {0};
-    const osd_queries queries = {*index,
-                                 put_points(p, &p->target, count, false, NULL),
-                                 count,
-                                 true,
-                                 OSD_TAKE(&p->store, uint32_t, (size_t)count * OSD_NEIGHBOURS),
-                                 OSD_TAKE(&p->store, float, count)};
-    OSD_RUN(p->store.workspace, search, &queries);
-    OSD_RUN(p->store.workspace, get, squares, queries.squares, count * sizeof *squares);
-    uint32_t apart = 0;
-    for (uint32_t i = 0; i < count; ++i)
-        if (squares[i] > 0) squares[apart++] = squares[i];
-    return apart != 0 ? osd_clamp(sqrtf(3.1416f / OSD_NEIGHBOURS * osd_median(squares, apart)), 1e-5f, 0.4f) : 1e-3f;
-}
-
-static osd_layer make_layer(osd_pairing *p, uint32_t count) {
-    osd_layer layer = {.normals = OSD_TAKE(&p->store, osd_vec, count)};
-    const bool has_normals = p->target.normals != NULL;
-    const osd_vec *points =
-        put_points(p, &p->target, count, count == p->target.points.count, has_normals ? layer.normals : NULL);
-    layer.index = osd_index_make(&p->store, points, count, (osd_extent){.radius = 1}, OSD_SEARCH_TREE);
-    if (!has_normals) OSD_RUN(p->store.workspace, orient, &layer.index, layer.normals);
-    layer.spacing = measure_spacing(p, &layer.index);
-    return layer;
-}
+enum { HOME_STARTS = 4 };
 
 typedef struct stage {
     const osd_layer *layer;
@@ -188,11 +133,7 @@ static osd_verdict search(osd_pairing *p, uint32_t places, float done) {
 
 osd_verdict osd_stages_run(osd_pairing *p) {
     const float larger = p->desc.scale != 0 ? 1 : osd_clamp(1 / (p->home.scale * p->home.scale), 1, 64); /* in area */
-    p->sample_count = osd_min(p->desc.sample_count, p->source.points.count);
-    p->samples = put_points(p, &p->source, p->sample_count, false, NULL);
-    p->fine = make_layer(p, p->target.points.count);
-    const uint32_t coarse_count = (uint32_t)(2048 * larger);
-    p->coarse = 2 * coarse_count < p->target.points.count ? make_layer(p, coarse_count) : p->fine;
+    osd_layers_make(p, larger);
     const osd_verdict first = search(p, 0, 0.5f);
     if (p->stays_home || (first.overlaps && first.snug && first.pose.overlap > 0.6f && larger < 2)) return first;
     const osd_verdict second = search(p, (uint32_t)osd_lesser(24 * larger, 192), 1);

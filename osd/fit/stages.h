@@ -10,6 +10,7 @@ typedef struct osd_layer {
     osd_index index;
     osd_vec *normals;
     float spacing;
+    float flatness; /* the share of its points whose neighbours show a plane */
 } osd_layer;
 
 /* Each shape is centred and scaled to a radius of 1, and poses are between those. */
@@ -30,6 +31,8 @@ typedef struct osd_verdict {
     bool overlaps, snug, ambiguous;
 } osd_verdict;
 
+/* Fills in the fields after `stays_home`, for a target with `larger` times the area of the source. */
+void osd_layers_make(osd_pairing *pairing, float larger);
 /* Needs the fields up to `stays_home`. A failure is the workspace's. */
 osd_verdict osd_stages_run(osd_pairing *pairing);
 

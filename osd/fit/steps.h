@@ -33,9 +33,16 @@ OSD_RULE void osd_pull_weigh(const osd_pulls *p, uint32_t i) {
     if (foot.at.face == OSD_NONE) p->locations[i].face = 0;
 }
 
+typedef struct osd_patches {
+    const osd_vec *points;
+    const uint32_t *neighbours;
+    osd_vec *normals;
+} osd_patches;
+
 typedef enum osd_step_kind {
     OSD_STEP_FILL_LEAF,
     OSD_STEP_FILL_BOX,
+    OSD_STEP_FIND_NORMAL,
     OSD_STEP_START_DESCENT,
     OSD_STEP_DESCEND,
     OSD_STEP_FINISH_DESCENT,
@@ -49,6 +56,7 @@ typedef struct osd_step {
     uint32_t count, level;
     union {
         osd_index tree;
+        osd_patches patches;
         osd_descent descent;
         osd_pulls pulls;
     } on;
@@ -56,9 +64,13 @@ typedef struct osd_step {
 
 OSD_RULE void osd_step_run(const osd_step *step, uint32_t i) {
     const osd_pulls *pulls = &step->on.pulls;
+    const osd_patches *patches = &step->on.patches;
     switch (step->kind) {
     case OSD_STEP_FILL_LEAF: osd_tree_fill_leaf(&step->on.tree, i); break;
     case OSD_STEP_FILL_BOX: osd_tree_fill_box(&step->on.tree, step->level, i); break;
+    case OSD_STEP_FIND_NORMAL:
+        patches->normals[i] = osd_normal_among(patches->points, patches->neighbours + (size_t)i * OSD_NEIGHBOURS);
+        break;
     case OSD_STEP_START_DESCENT: osd_descent_start(&step->on.descent, i); break;
     case OSD_STEP_DESCEND: osd_descent_step(&step->on.descent, i); break;
     case OSD_STEP_FINISH_DESCENT: osd_descent_finish(&step->on.descent, i); break;

@@ -18,13 +18,15 @@ static osd_status check_corners(const char *name, const uint32_t *corners, uint6
     return OSD_OK;
 }
 
-static osd_status check(const char *path, const osd_mesh_desc *d, uint64_t *corner_count, osd_error *error) {
+static osd_status check(const char *path, osd_format format, const osd_mesh_desc *d, uint64_t *corner_count,
+                        osd_error *error) {
     OSD_REQUIRE(d->positions, error);
     if (osd_max(osd_max(d->vertex_count, d->face_count), d->uv_count) > OSD_MAX_ELEMENTS ||
         d->normal_count > OSD_MAX_ELEMENTS)
         return OSD_FAIL_AT(error, OSD_ERROR_LIMIT, path, 0,
                            "the limit is %u vertices, and as many faces, UVs and normals", OSD_MAX_ELEMENTS);
-    OSD_TRY(osd_faces_check(d, &(osd_origin){.file = path}, corner_count, error));
+    if (d->face_count != 0 || format == OSD_FORMAT_GLB)
+        OSD_TRY(osd_faces_check(d, &(osd_origin){.file = path}, corner_count, error));
     OSD_TRY(check_corners("UV", d->face_uvs, *corner_count, d->uvs, d->uv_count, error));
     OSD_TRY(check_corners("normal", d->face_normals, *corner_count, d->normals, d->normal_count, error));
     OSD_TRY(check_values(path, "vertex", d->positions, d->vertex_count, 3, error));
@@ -47,7 +49,7 @@ osd_status osd_file_write(osd_context *context, const char *path, osd_format for
     if ((uint32_t)format > OSD_FORMAT_GLB) return OSD_FAIL(error, OSD_ERROR_INPUT, "the format is unknown");
     osd_pool pool = {.context = context};
     osd_writer writer = {.mesh = &desc, .pool = &pool, .error = error};
-    OSD_TRY(check(path, &desc, &writer.corner_count, error));
+    OSD_TRY(check(path, format, &desc, &writer.corner_count, error));
     if (writer.corner_count == 0) desc.face_uvs = desc.face_normals = NULL;
     const osd_status status = osd_writer_run(&writer, path, formats[format]);
     osd_pool_free(pool);

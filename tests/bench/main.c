@@ -204,14 +204,16 @@ static osd_status run(cli_job *job) {
 }
 
 int main(int count, char **arguments) {
-    static const cli_command command = {
-        "osier-bench", "IN [options]",
-        "Time the refinement of positions beside the cost of only writing them, and beside\n"
-        "OpenSubdiv if the build found it. Every timed output is checked against the\n"
-        "reference. Here --backend auto takes the GPU whenever there is one.\n\n"
-        "Example: osier-bench meshes/pawn.obj --level 7 --backend cuda",
-        CLI_RULES | CLI_LIMIT | CLI_NORMALS | CLI_ANYWHERE | CLI_BACKEND | CLI_METHOD | CLI_THREADS | CLI_DEVICE |
-            CLI_JSON | CLI_NO_PEER | CLI_LAYOUTS | CLI_CROWD | CLI_SIMD,
-        run};
+    const cli_command command = {"osier-bench",
+                                 "IN [options]",
+                                 "Time the refinement of positions beside the cost of only writing them, and beside\n"
+                                 "OpenSubdiv if the build found it. Every timed output is checked against the\n"
+                                 "reference. Here --backend auto takes the GPU whenever there is one.\n\n"
+                                 "Example: osier-bench meshes/pawn.obj --level 7 --backend cuda",
+                                 CLI_ONE_CAGE,
+                                 CLI_FLAGS(CLI_RULES, CLI_LIMIT, CLI_NORMALS, CLI_ANYWHERE, CLI_BACKEND, CLI_METHOD,
+                                           CLI_THREADS, CLI_DEVICE, CLI_JSON, CLI_NO_PEER, CLI_LAYOUTS, CLI_CROWD,
+                                           CLI_SIMD),
+                                 run};
     return (int)cli_main(&command, count - 1, arguments + 1);
 }

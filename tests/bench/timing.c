@@ -1,21 +1,18 @@
 #include "timing.h"
 
+#include "meter.h"
+
 #include "device.h"
 #include "output.h"
 
 #include <fcntl.h>
 #include <stdlib.h>
 #include <sys/file.h>
-#include <time.h>
 #include <unistd.h>
 
 enum { BATCHES = 5, BATCH_MICROSECONDS = 30000 };
 
-double bench_now_us(void) {
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return 1e6 * (double)now.tv_sec + 1e-3 * (double)now.tv_nsec;
-}
+double bench_now_us(void) { return 1e6 * cli_now(); }
 
 static osd_status run_batch(cli_job *job, bench_work work, void *state, uint32_t runs, double *microseconds) {
     const double start = bench_now_us();

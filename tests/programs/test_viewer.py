@@ -5,8 +5,10 @@ import shutil
 import numpy as np
 import pytest
 from desktop import HEIGHT, PANEL, WIDTH, Desktop, Window, changed, eventually, near, spots
+from osier import Mesh, Scan
 
 EXTRAORDINARY, SELECTED, ERROR = (200, 110, 255), (60, 255, 140), (150, 30, 30)
+SCAN = (255, 153, 26)
 EMPTY = (WIDTH - 30, 30)
 CUBE = (
     "# kept: a comment\r\no box\r\nv -1.00 -1 -1\r\nv 1.00 -1 -1\r\nv -1.00 1 -1\r\nv 1.00 1 -1\r\n"
@@ -196,3 +198,29 @@ def test_dropped_frames_play(view, cube, desktop, tmp_path):
     window.wait_for_title("walk.9.obj")
     eventually(lambda: changed(start, desktop.pixels()) > 3000)
     eventually(lambda: changed(start, desktop.pixels()) == 0)
+
+
+def test_a_dropped_scan_is_aligned_measured_and_fitted(view, cube, tmp_path):
+    def red(picture):
+        return near(picture, (255, 38, 26))[:, PANEL:].sum()
+
+    cage = Mesh.read(cube)
+    points = Scan.from_surface(cage, 3000).points
+    np.savetxt(
+        tmp_path / "scan.xyz",
+        points * (1 + 0.1 * np.exp(-4 * ((points - 0.5) ** 2).sum(axis=1, keepdims=True))) - [0, 0, 40],
+    )
+    window, _ = view(cube)
+    window.drop(tmp_path / "scan.xyz")
+    window.press("t")
+    assert near(window.wait_for(shows_error), SCAN).sum() == 0
+    window.press("a")
+    window.wait_for(lambda picture: near(picture, SCAN).sum() > 500)
+    window.press("d")
+    before = window.wait_for(lambda picture: red(picture) > 50)
+    window.press("t")
+    window.wait_for_title("*")
+    window.wait_for(lambda picture: changed(before, picture) > 1000)
+    window.press("ctrl+z")
+    window.wait_for_title("my cube.obj")
+    window.wait_for(lambda picture: red(picture) == red(before))

@@ -65,6 +65,9 @@ int main(int count, char **arguments) {
     return passed ? EXIT_SUCCESS : EXIT_FAILURE;
 }
 
-#ifndef TESTS_USE_GPU
+#ifdef TESTS_USE_GPU
+const bool test_on_gpu = true;
+#else
+const bool test_on_gpu = false;
 const char *test_missing_need(void) { return NULL; }
 #endif

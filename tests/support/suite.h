@@ -8,6 +8,7 @@
 
 #define COUNT_OF(array) ((int)(sizeof(array) / sizeof((array)[0])))
 
+extern const bool test_on_gpu;
 extern osd_context *test_context;
 extern osd_error test_error; /* pass it to the calls inside the two macros below */
 

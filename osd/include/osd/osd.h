@@ -233,8 +233,9 @@ OSD_API osd_status osd_mesh_join(osd_context *context, const osd_mesh *const *me
 
 typedef enum osd_format { OSD_FORMAT_OBJ = 0, OSD_FORMAT_PLY = 1, OSD_FORMAT_GLB = 2 } osd_format;
 
-/** Writes the positions, faces, UVs, normals, colours and names of `mesh`; to OBJ, also its tags but for edits. The
- * file appears whole or not at all, and a failure leaves any earlier file at `path` as it was. */
+/** Writes the positions, faces, UVs, normals, colours and names of `mesh`; to OBJ, also its tags but for edits. OBJ
+ *  and PLY need no faces. The file appears whole or not at all: a failure leaves any earlier one at `path` as it was.
+ */
 OSD_API osd_status osd_file_write(osd_context *context, const char *path, osd_format format, const osd_mesh_desc *mesh,
                                   osd_error *error);
 

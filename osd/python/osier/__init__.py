@@ -11,14 +11,22 @@ from .usd import from_usd
 
 __version__ = version()
 __all__ = [
-    "Alignment", "Cloud", "Fit", "Projection", "Projector", "Scan", "align", "fit", "DeviceError",
+    "Alignment",
+    "Cloud",
+    "DeviceError",
     "FileError",
+    "Fit",
     "InputError",
     "LimitError",
     "Mesh",
     "OsierError",
+    "Projection",
+    "Projector",
     "Refined",
     "Refiner",
+    "Scan",
+    "align",
+    "fit",
     "from_usd",
     "subdivide",
 ]

@@ -111,7 +111,9 @@ def as_scan(value: "Scan | Mesh | ArrayLike") -> Scan:
 class Cloud:
     """Finds exact closest points."""
 
-    def __init__(self, points: ArrayLike, *, search: Search = "tree", device: int | None = None, threads: int = 0) -> None:
+    def __init__(
+        self, points: ArrayLike, *, search: Search = "tree", device: int | None = None, threads: int = 0
+    ) -> None:
         method = checks.choice("search", search, get_args(Search))
         self._handle = Handle("cloud", _workspace(device, threads), _points("points", points), method)
         self._lock = threading.Lock()

@@ -1,0 +1,129 @@
+/* Turns each flag's value into its option. */
+#include "files.h"
+#include "help.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+
+static bool parse_choice(const char *choices, const char *text, uint32_t *out) {
+    for (*out = 0;; ++*out) {
+        const size_t length = strcspn(choices, "|");
+        if (length == strlen(text) && strncmp(choices, text, length) == 0) return true;
+        if (choices[length] == '\0') return false;
+        choices += length + 1;
+    }
+}
+
+/* A count too large for its type saturates, and is refused later against its own limit. */
+static bool parse_count(const char *text, uint32_t *out) {
+    if (*text == '\0' || text[strspn(text, "0123456789")] != '\0') return false;
+    const unsigned long long value = strtoull(text, NULL, 10);
+    *out = value < UINT32_MAX ? (uint32_t)value : UINT32_MAX;
+    return true;
+}
+
+/* K, M, G and T are powers of 1024, with or without "B" or "iB". */
+static bool parse_size(const char *text, uint64_t *out) {
+    static const char units[] = "KkMmGgTt";
+    char *end = NULL;
+    double value = strtod(text, &end);
+    const char *unit = *end != '\0' ? strchr(units, *end) : NULL;
+    if (unit != NULL) value *= (double)(1ull << 10 * ((unit - units) / 2 + 1));
+    const char *rest = unit != NULL ? end + 1 : end;
+    if (!(value >= 1 && value < 0x1p63) || (*rest != '\0' && strcasecmp(rest, "B") != 0 && strcasecmp(rest, "iB") != 0))
+        return false;
+    *out = (uint64_t)value;
+    return true;
+}
+
+static bool parse_pair(const char *text, char separator, uint32_t out[2]) {
+    char first[16];
+    const char *middle = strchr(text, separator);
+    if (middle == NULL || (size_t)(middle - text) >= sizeof first) return false;
+    snprintf(first, sizeof first, "%.*s", (int)(middle - text), text);
+    return parse_count(first, &out[0]) && parse_count(middle + 1, &out[1]);
+}
+
+static bool parse_positive(const char *text, float *out) {
+    char *end = NULL;
+    *out = strtof(text, &end);
+    return *end == '\0' && *out > 0 && *out <= 1e9f;
+}
+
+static const char *apply_output(cli_flag flag, const char *path, cli_options *o) {
+    o->output = path;
+    o->format = cli_has_ending(path, ".glb")   ? OSD_FORMAT_GLB
+                : cli_has_ending(path, ".ply") ? OSD_FORMAT_PLY
+                                               : OSD_FORMAT_OBJ;
+    const bool is_obj = cli_has_ending(path, ".obj");
+    switch (flag) {
+    case CLI_MOVED_OUTPUT: return is_obj || o->format == OSD_FORMAT_PLY ? NULL : "a name that ends in .ply or .obj";
+    case CLI_CAGE_OUTPUT: return is_obj ? NULL : "a name that ends in .obj";
+    default: return is_obj || o->format != OSD_FORMAT_OBJ ? NULL : "a name that ends in .obj, .ply or .glb";
+    }
+}
+
+static const char *apply_to_scans(cli_flag flag, const char *value, uint32_t n, cli_options *o) {
+    switch (flag) {
+    case CLI_SURFACE: o->surface = true; break;
+    case CLI_METRIC: o->align.metric = (osd_metric)n; break;
+    case CLI_SCALE: o->align.scale = 1; break;
+    case CLI_INITIAL: o->initial = value; break;
+    case CLI_SAMPLES: o->align.sample_count = n; return n >= 16 ? NULL : "16 or more";
+    case CLI_SMOOTHNESS: return parse_positive(value, &o->fit.smoothness) ? NULL : "a number above 0, up to 1e9";
+    case CLI_ITERATIONS: o->fit.iteration_limit = n; return n != 0 ? NULL : "1 or more";
+    case CLI_SCAN: o->view.scan = value; break;
+    case CLI_HEAT_MAP: o->view.heat_map = true; break;
+    default: break;
+    }
+    return NULL;
+}
+
+const char *cli_apply(const cli_flag_spec *spec, const char *value, cli_options *o) {
+    uint32_t n = 0;
+    if (spec->value != NULL && strchr(spec->value, '|') != NULL && !parse_choice(spec->value, value, &n))
+        return spec->value;
+    if (spec->value != NULL && strcmp(spec->value, "N") == 0 && !parse_count(value, &n))
+        return "a whole number, 0 or more";
+    if (strcmp(spec->name, "--output") == 0) return apply_output(spec->flag, value, o);
+    switch (spec->flag) {
+    case CLI_MAX_MEMORY: return parse_size(value, &o->context.limit_bytes) ? NULL : "a size such as 500M or 2G";
+    case CLI_LEVEL: o->tables.level_count = n; break;
+    case CLI_SCHEME: o->tables.scheme = (osd_scheme)n; break;
+    case CLI_BOUNDARY: o->tables.boundary = (osd_boundary)(OSD_BOUNDARY_NONE + n); break;
+    case CLI_CREASING: o->tables.creasing = (osd_creasing)(OSD_CREASING_UNIFORM + n); break;
+    case CLI_TRIANGLES: o->tables.triangles = (osd_triangles)(OSD_TRIANGLES_CATMARK + n); break;
+    case CLI_BACKEND: o->backend = (cli_backend)n; break;
+    case CLI_METHOD: o->tables.method = (osd_method)n; break;
+    case CLI_THREADS: o->context.thread_count = n; break;
+    case CLI_DEVICE: o->device = n; break;
+    case CLI_JSON: o->json = true; break;
+    case CLI_NO_PEER: o->no_peer = true; break;
+    case CLI_LIMIT: o->tables.limit = 1; break;
+    case CLI_NORMALS: o->normals = true; break;
+    case CLI_UV_INTERPOLATION: o->uv_interpolation = (osd_uv_interpolation)(OSD_UV_NONE + n); break;
+    case CLI_NO_UVS: o->no_uvs = true; break;
+    case CLI_ANYWHERE: o->anywhere = true; break;
+    case CLI_SKIP_EXISTING: o->skip_existing = true; break;
+    case CLI_LAYOUTS: o->layouts = true; break;
+    case CLI_CROWD: o->crowd = n; return n - 1 < 1000000 ? NULL : "1 to 1000000";
+    case CLI_SIMD: o->context.simd = (osd_simd)n; break;
+    case CLI_SCREENSHOT: o->view.screenshot = value; break;
+    case CLI_SIZE:
+        return parse_pair(value, 'x', o->view.size) && o->view.size[0] - 16 <= 8176 && o->view.size[1] - 16 <= 8176
+                   ? NULL
+                   : "a size from 16x16 to 8192x8192";
+    case CLI_LOOK: o->view.look = (cli_look)n; break;
+    case CLI_CAGE: o->view.cage = true; break;
+    case CLI_FRAMES:
+        o->has_frames = true;
+        return parse_pair(value, '-', o->frames) && o->frames[1] >= o->frames[0] && o->frames[1] - o->frames[0] < 100000
+                   ? NULL
+                   : "a range such as 1-48, of up to 100000 frames";
+    case CLI_BENCHMARK: o->view.benchmark_frames = n; return n != 0 ? NULL : "1 or more";
+    default: return apply_to_scans(spec->flag, value, n, o);
+    }
+    return NULL;
+}
