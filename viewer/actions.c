@@ -193,11 +193,23 @@ void view_export(view_app *app) {
     if (view_succeeded(app, status, &job.error)) view_say(app, false, "Exported %s", path);
 }
 
+static osd_status open_maps(view_app *app, const cli_map_options *o, osd_error *error) {
+    view_maps *m = &app->maps;
+    if (o->colour != NULL) CLI_TRY(view_texture_load(app->context, o->colour, false, &m->colour, error));
+    if (o->colour != NULL && app->look == CLI_SHADED) app->look = CLI_TEXTURE;
+    if (o->normal != NULL) CLI_TRY(view_texture_load(app->context, o->normal, true, &m->normals, error));
+    return o->displacement != NULL
+               ? osd_heights_read(app->context, o->displacement, o->has_range ? o->range : NULL, &m->heights, error)
+               : OSD_OK;
+}
+
 osd_status view_start(view_app *app, cli_job *job, osd_error *error) {
     const cli_options *o = &job->options;
     view_settings settings = {o->tables, o->backend, o->device};
     settings.tables.channel.interpolation = o->uv_interpolation;
     app->context = job->context;
+    if (o->maps.displacement != NULL) settings.tables.limit = 1;
+    app->maps = (view_maps){.green_down = o->maps.bake.green_down != 0, .shows_normals = true, .displaces = true};
     app->meter = &job->meter;
     app->scan.heat_map = o->view.heat_map;
     app->look = o->view.look;
@@ -212,6 +224,7 @@ osd_status view_start(view_app *app, cli_job *job, osd_error *error) {
     }
     osd_status status = load(app, (const char *const *)app->waiting, app->waiting_count, &settings, false, error);
     if (status == OSD_OK && o->view.scan != NULL) status = view_open_scan(app, o->view.scan, true, error);
+    if (status == OSD_OK) status = open_maps(app, &o->maps, error);
     osd_error ignored;
     if (app->model == NULL) load(app, NULL, 0, &settings, false, &ignored);
     view_succeeded(app, status, error);
@@ -223,6 +236,8 @@ void view_stop(view_app *app) {
     exchange(app, &c);
     drop(&c);
     view_scan_set(&app->scan, NULL);
+    view_texture_free(&app->maps.colour), view_texture_free(&app->maps.normals);
+    osd_image_destroy(app->maps.heights);
     forget_waiting(app);
 }
 

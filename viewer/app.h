@@ -29,6 +29,14 @@ typedef struct view_renderer {
     double draw_ms;
 } view_renderer;
 
+/* What the command line gave, in place of the materials' own. */
+typedef struct view_maps {
+    view_texture colour, normals;
+    osd_image *heights;
+    bool green_down, shows_normals, displaces;
+    uint64_t displaced; /* the revision of the surface that the model's relief is for */
+} view_maps;
+
 typedef struct view_app {
     osd_context *context;
     view_document *document; /* these two are always there, and always good */
@@ -36,6 +44,7 @@ typedef struct view_app {
     view_materials materials;
     view_sequence sequence;
     view_scan scan;
+    view_maps maps;
     uint64_t revision; /* of the surface */
     view_task task;    /* that waits to run */
     cli_meter *meter;
@@ -66,7 +75,7 @@ void view_say(view_app *app, bool is_error, const char *format, ...) __attribute
 /* Shows the error, if there is one. */
 bool view_succeeded(view_app *app, osd_status status, const osd_error *error);
 osd_status view_open_scan(view_app *app, const char *path, bool with_faces, osd_error *error);
-/* Runs the waiting task, or brings the heat map up to date. False if there was nothing to do. */
+/* Runs the waiting task, or brings the heat map or the displacement up to date. False if there was nothing to do. */
 bool view_run_task(view_app *app);
 
 /* These report in the window, and after a failure keep what was there. */

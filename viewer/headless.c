@@ -101,8 +101,8 @@ osd_status view_run_headless(cli_job *job, view_app *app) {
     app->scale = app->camera.height > 800 ? app->camera.height / 800 : 1;
     CLI_TRY(view_renderer_create(&app->renderer, &job->error));
     osd_status status = view_start(app, job, &job->error);
-    if (status == OSD_OK && view_run_task(app) && app->message_is_error)
-        status = cli_fail(&job->error, OSD_ERROR_INPUT, "%s", app->message);
+    while (status == OSD_OK && view_run_task(app))
+        if (app->message_is_error) status = cli_fail(&job->error, OSD_ERROR_INPUT, "%s", app->message);
     if (status == OSD_OK && view->screenshot != NULL) status = take_picture(job, app);
     if (status == OSD_OK && view->benchmark_frames != 0) status = time_frames(job, app);
     view_stop(app);

@@ -30,6 +30,7 @@ const view_binding view_bindings[] = {{"drag", "orbit (also middle)"},
                                       {"Tab, C, H", "look, cage, panel"},
                                       {"Space, R", "play, back to rest"},
                                       {"A, T, D", "align, fit, distances"},
+                                      {"N, P", "normal map, displacement"},
                                       {"Ctrl Q", "quit"},
                                       {NULL, NULL}};
 
@@ -179,6 +180,8 @@ void view_key(view_app *app, int key, int modifiers) {
     case GLFW_KEY_A: app->task = VIEW_ALIGN; break;
     case GLFW_KEY_T: app->task = VIEW_FIT; break;
     case GLFW_KEY_D: app->scan.heat_map = !app->scan.heat_map; break;
+    case GLFW_KEY_N: app->maps.shows_normals = !app->maps.shows_normals; break;
+    case GLFW_KEY_P: app->maps.displaces = !app->maps.displaces; break;
     case GLFW_KEY_C: app->shows_cage = !app->shows_cage; break;
     case GLFW_KEY_H: app->shows_panel = !app->shows_panel; break;
     case GLFW_KEY_SPACE: app->playing = !app->playing; break;

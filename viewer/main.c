@@ -13,8 +13,9 @@ static osd_status run(cli_job *job) {
 
 int main(int count, char **arguments) {
     static const cli_flag flags[] = {
-        CLI_RULES, CLI_LIMIT, CLI_UV_INTERPOLATION, CLI_MACHINE,   CLI_METHOD, CLI_SCREENSHOT, CLI_SIZE,
-        CLI_LOOK,  CLI_CAGE,  CLI_FRAMES,           CLI_BENCHMARK, CLI_SCAN,   CLI_HEAT_MAP,   CLI_END};
+        CLI_RULES,      CLI_LIMIT, CLI_UV_INTERPOLATION, CLI_MACHINE,   CLI_METHOD, CLI_SCREENSHOT, CLI_SIZE,
+        CLI_LOOK,       CLI_CAGE,  CLI_FRAMES,           CLI_BENCHMARK, CLI_SCAN,   CLI_HEAT_MAP,   CLI_TEXTURE_MAP,
+        CLI_NORMAL_MAP, CLI_GREEN, CLI_DISPLACE,         CLI_RANGE,     CLI_END};
     static const cli_command command = {
         "osier-view",
         "[IN] [options]",

@@ -3,10 +3,11 @@
 #define OSD_VIEWER_MATERIALS_H
 
 #include "document.h"
+#include "images.h"
 
 typedef struct view_material {
-    float colour[3];  /* sRGB */
-    uint32_t texture; /* OpenGL's name, or 0 */
+    float colour[3]; /* sRGB */
+    view_texture texture, normals;
 } view_material;
 
 typedef struct view_materials {

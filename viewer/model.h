@@ -14,7 +14,7 @@ typedef struct view_settings {
     uint32_t device;
 } view_settings;
 
-enum { VIEW_VERTEX_BUFFER, VIEW_UV_BUFFER, VIEW_INDEX_BUFFER, VIEW_BUFFERS };
+enum { VIEW_VERTEX_BUFFER, VIEW_UV_BUFFER, VIEW_INDEX_BUFFER, VIEW_RELIEF_BUFFER, VIEW_BUFFERS };
 
 typedef struct view_model {
     view_settings settings;
@@ -26,6 +26,7 @@ typedef struct view_model {
     osd_evaluator *cpu;
     osd_cuda_evaluator *cuda;
     osd_cuda_buffer *shared, *cage;
+    bool has_relief;
     char how[300]; /* which of the two it is doing */
     uint64_t buffer_bytes;
     double setup_ms, map_ms, refine_ms;

@@ -45,6 +45,8 @@ void show_view(view_app *app) {
     if (button_beside("Frame all")) view_frame_all(app);
     if (button_beside(app->playing ? "Pause" : "Play")) app->playing = !app->playing;
     if (button_beside("Rest")) app->playing = false, view_pose(app, 0);
+    ImGui::Checkbox("Normal maps", &app->maps.shows_normals);
+    if (app->maps.heights != nullptr) ImGui::SameLine(), ImGui::Checkbox("Displace", &app->maps.displaces);
     const int count = static_cast<int>(app->sequence.count);
     int frame = count != 0 ? static_cast<int>(app->seconds * VIEW_FRAMES_A_SECOND + 1e-6) % count + 1 : 0;
     if (count != 0 && ImGui::SliderInt("Frame", &frame, 1, count))

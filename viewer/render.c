@@ -43,23 +43,40 @@ static GLuint use(const view_app *app, view_program which) {
     return program;
 }
 
-static void draw_surface(const view_app *app) {
+/* Returns whether there is a normal map. */
+static bool choose_maps(const view_app *app, const osd_draw_range *range, view_material *out) {
+    *out = app->materials.items[range->material != OSD_NONE ? range->material : app->materials.count - 1];
+    if (app->maps.colour.name != 0) out->texture = app->maps.colour;
+    if (app->maps.normals.name != 0) out->normals = app->maps.normals;
+    return out->normals.name != 0 && app->maps.shows_normals && app->model->info.has_uvs != 0;
+}
+
+static void draw_range(const view_app *app, const osd_draw_range *range) {
     const view_model *m = app->model;
+    view_material material;
+    const bool bumped = choose_maps(app, range, &material), displaced = m->has_relief && app->maps.displaces;
     const bool wired = app->look == CLI_WIRE && m->tables.face_size != 0,
-               mapped = app->look >= CLI_TEXTURE && m->info.has_uvs != 0;
-    const GLuint program = use(app, wired ? VIEW_WIRED_SURFACE : mapped ? VIEW_MAPPED_SURFACE : VIEW_SURFACE);
+               painted = app->look >= CLI_TEXTURE && m->info.has_uvs != 0;
+    const GLuint program = use(app, wired                            ? VIEW_WIRED_SURFACE
+                                    : bumped || displaced || painted ? VIEW_MAPPED_SURFACE
+                                                                     : VIEW_SURFACE);
+    const cli_look look = app->look < CLI_TEXTURE      ? app->look
+                          : !painted                   ? CLI_SHADED
+                          : material.texture.name == 0 ? CLI_CHECKER
+                                                       : app->look;
     glUniform1i(glGetUniformLocation(program, "quads"), m->tables.face_size == 4);
-    glBindVertexArray(m->vertex_array);
-    for (const osd_draw_range *range = m->info.ranges; range < m->info.ranges + m->info.range_count; ++range) {
-        const view_material *material =
-            &app->materials.items[range->material != OSD_NONE ? range->material : app->materials.count - 1];
-        const cli_look look = app->look == CLI_TEXTURE && material->texture == 0 ? CLI_CHECKER : app->look;
-        glUniform1i(glGetUniformLocation(program, "look"), (GLint)look);
-        glUniform3fv(glGetUniformLocation(program, "paint"), 1, material->colour);
-        glBindTexture(GL_TEXTURE_2D, material->texture);
-        glDrawElements(GL_TRIANGLES, (GLsizei)range->index_count, GL_UNSIGNED_INT,
-                       VIEW_OFFSET(range->first_index * sizeof(uint32_t)));
-    }
+    glUniform1i(glGetUniformLocation(program, "look"), (GLint)look);
+    glUniform3fv(glGetUniformLocation(program, "paint"), 1, material.colour);
+    glUniform1i(glGetUniformLocation(program, "displaced"), displaced);
+    glUniform1i(glGetUniformLocation(program, "lacks_z"), material.normals.lacks_z);
+    glUniform1f(glGetUniformLocation(program, "green"), !bumped || wired ? 0 : app->maps.green_down ? -1.0f : 1.0f);
+    glUniform1i(glGetUniformLocation(program, "bumps"), 1);
+    glActiveTexture(GL_TEXTURE1);
+    glBindTexture(GL_TEXTURE_2D, material.normals.name);
+    glActiveTexture(GL_TEXTURE0);
+    glBindTexture(GL_TEXTURE_2D, material.texture.name);
+    glDrawElements(GL_TRIANGLES, (GLsizei)range->index_count, GL_UNSIGNED_INT,
+                   VIEW_OFFSET(range->first_index * sizeof(uint32_t)));
 }
 
 static void draw_scan(const view_app *app) {
@@ -84,7 +101,7 @@ void view_render(view_app *app) {
     glBindVertexArray(app->model->vertex_array);
     glDrawArrays(GL_TRIANGLES, 0, 3);
     glEnable(GL_DEPTH_TEST);
-    draw_surface(app);
+    for (uint32_t i = 0; i < app->model->info.range_count; ++i) draw_range(app, &app->model->info.ranges[i]);
     if (app->scan.scan != NULL) draw_scan(app);
     /* At level 0 the cage is the wire. */
     if (app->shows_cage || (app->look == CLI_WIRE && app->model->tables.face_size == 0)) {

@@ -39,11 +39,17 @@ static const char surface_vertex[] = GLSL(
     layout(location = 0) in vec3 position;
     layout(location = 1) in vec3 normal;
     layout(location = 2) in vec2 uv;
-    out Point { vec3 normal; MAPPED(vec2 uv;) } point;
+    layout(location = 3) in vec3 offset;
+    layout(location = 4) in vec3 displaced_normal;
+    uniform bool displaced;
+    uniform float green;
+    out Point { vec3 normal; MAPPED(vec2 uv; vec3 base;) } point;
     void main() {
+        vec3 at = position;
         point.normal = normal;
-        MAPPED(point.uv = uv;)
-        gl_Position = both * vec4(position, 1);
+        MAPPED(point.uv = uv; point.base = position;)
+        RICH(if (displaced) at += offset; if (displaced && green == 0) point.normal = displaced_normal;)
+        gl_Position = both * vec4(at, 1);
     });
 
 /* Gives each corner its distance in pixels from the opposite edge. A quad's two triangles hide their diagonal, and
@@ -70,20 +76,33 @@ static const char wire_geometry[] = GLSL(
         }
     });
 
-/* Three lamps, the sky and a tall window, which move with the camera. `look` is a cli_look. */
+/* Three lamps, the sky and a tall window, which move with the camera. `look` is a cli_look, and `green` is 0 with no
+ * normal map. */
 static const char surface_fragment[] = GLSL(
     uniform mat4 view, projection;
     uniform vec2 size;
     uniform int look;
     uniform vec3 paint;
-    uniform float scale;
-    uniform sampler2D image;
-    in Point { vec3 normal; MAPPED(vec2 uv;) WIRED(noperspective vec3 edges;) } point;
+    uniform float scale, green;
+    uniform bool lacks_z;
+    uniform sampler2D image, bumps;
+    in Point { vec3 normal; MAPPED(vec2 uv; vec3 base;) WIRED(noperspective vec3 edges;) } point;
     out vec4 colour;
     float stripes(float t) { return clamp((abs(fract(t) - 0.5) - 0.25) / max(fwidth(t), 1e-6) + 0.5, 0, 1); }
     vec3 checker(vec2 uv) {
         float odd = abs(stripes(12 * uv.x + 0.25) - stripes(12 * uv.y + 0.25));
         return mix(vec3(0.7), vec3(0.01 + 0.4 * fract(uv.x) * fract(uv.x), 0.03 + 0.12 * fract(uv.y), 0.25 - 0.23 * fract(uv.x)), odd);
+    }
+    vec3 bump(vec3 n, vec3 base, vec2 uv) {
+        vec2 a = dFdx(uv), b = dFdy(uv);
+        vec3 local = 2 * texture(bumps, vec2(uv.x, 1 - uv.y)).rgb - 1;
+        vec3 x = sign(a.x * b.y - a.y * b.x) * (dFdx(base) * b.y - dFdy(base) * a.y);
+        vec3 y = sign(a.x * b.y - a.y * b.x) * (dFdy(base) * a.x - dFdx(base) * b.x);
+        if (lacks_z) local.z = sqrt(max(1 - dot(local.xy, local.xy), 0));
+        if (x == vec3(0)) return n;
+        x /= max(abs(x.x), max(abs(x.y), abs(x.z)));
+        x = normalize(x - n * dot(x, n));
+        return normalize(local.x * x + green * local.y * sign(dot(cross(n, x), y)) * cross(n, x) + local.z * n);
     }
     vec3 lamp(vec3 towards, vec3 tint, vec3 albedo, vec3 n, vec3 eye) {
         float lit = dot(n, towards), gloss = max(dot(n, normalize(towards + eye)), 0);
@@ -92,9 +111,10 @@ static const char surface_fragment[] = GLSL(
     void main() {
         vec2 at = (2 * gl_FragCoord.xy / size - 1 + projection[2].xy) / vec2(projection[0][0], projection[1][1]);
         vec3 outward = normalize(point.normal), eye = normalize(vec3(-at, 1));
+        MAPPED(if (green != 0) outward = bump(outward, point.base, point.uv);)
         vec3 n = mat3(view) * (gl_FrontFacing ? outward : -outward), mirrored = reflect(-eye, n);
         vec3 albedo = pow(max(paint, 0), vec3(2.2));
-        MAPPED(albedo = look == 4 ? texture(image, vec2(point.uv.x, 1 - point.uv.y)).rgb : checker(point.uv);)
+        MAPPED(if (look >= 4) albedo = look == 4 ? texture(image, vec2(point.uv.x, 1 - point.uv.y)).rgb : checker(point.uv);)
         if (!gl_FrontFacing) albedo *= vec3(0.75, 0.55, 0.55);
         vec3 light = albedo * mix(vec3(0.10, 0.085, 0.075), vec3(0.22, 0.245, 0.29), 0.5 + 0.5 * n.y);
         light += lamp(vec3(-0.5, 0.62, 0.605), vec3(1.15, 1.08, 0.97), albedo, n, eye);
@@ -184,11 +204,16 @@ static const char widget_fragment[] = GLSL(
 // clang-format on
 
 static void attach(GLuint program, view_program which, GLenum stage, const char *source, char *log, GLsizei room) {
-    const char *parts[] = {"#version 330 core\n#define MAPPED(code) ", which == VIEW_MAPPED_SURFACE ? "code" : "",
-                           "\n#define WIRED(code) ", which == VIEW_WIRED_SURFACE ? "code\n" : "\n", source};
+    const char *parts[] = {"#version 330 core\n#define MAPPED(code) ",
+                           which == VIEW_MAPPED_SURFACE ? "code" : "",
+                           "\n#define RICH(code) ",
+                           which != VIEW_SURFACE ? "code" : "",
+                           "\n#define WIRED(code) ",
+                           which == VIEW_WIRED_SURFACE ? "code\n" : "\n",
+                           source};
     const GLuint shader = glCreateShader(stage);
     GLint compiled = 0;
-    glShaderSource(shader, 5, parts, NULL);
+    glShaderSource(shader, 7, parts, NULL);
     glCompileShader(shader);
     glGetShaderiv(shader, GL_COMPILE_STATUS, &compiled);
     if (!compiled) glGetShaderInfoLog(shader, room, NULL, log);

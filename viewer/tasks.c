@@ -1,5 +1,6 @@
-/* What the user does with a scan. The long calls wait for the main loop, which can draw their progress. */
+/* Long calls, on scans and maps. They wait for the main loop, which can draw their progress. */
 #include "app.h"
+#include "relief.h"
 
 #include <inttypes.h>
 
@@ -53,18 +54,35 @@ static osd_status measure(view_app *app, osd_error *error) {
     return status;
 }
 
+static osd_status displace(view_app *app, osd_error *error) {
+    const osd_status status =
+        view_relief_make(app->document, app->model, view_positions(app), app->maps.heights, error);
+    app->maps.displaces = status == OSD_OK;
+    app->maps.displaced = app->revision;
+    return status;
+}
+
+static osd_status ask_for_scan(view_app *app, osd_error *error) {
+    (void)app;
+    return cli_fail(error, OSD_ERROR_INPUT, "There is no scan; drop one here, or start with --scan.");
+}
+
 bool view_run_task(view_app *app) {
-    const view_task task = app->task;
-    const bool stale =
-        app->scan.heat_map && app->scan.measured != app->revision && !app->playing && app->pointer.gesture != VIEW_MOVE;
-    osd_error error;
+    const bool rests = !app->playing && app->pointer.gesture != VIEW_MOVE, has_scan = app->scan.scan != NULL;
+    osd_status (*run)(view_app *, osd_error *) = NULL;
+    if (rests && has_scan && app->scan.heat_map && app->scan.measured != app->revision) run = measure;
+    if (app->maps.heights != NULL && app->maps.displaces &&
+        (!app->model->has_relief || (rests && app->maps.displaced != app->revision)))
+        run = displace;
+    if (app->task != VIEW_NO_TASK) {
+        run = !has_scan ? ask_for_scan : app->task == VIEW_ALIGN ? align : fit;
+        app->playing = false;
+        view_pose(app, 0);
+    }
     app->task = VIEW_NO_TASK;
-    if (app->scan.scan == NULL && task != VIEW_NO_TASK)
-        view_say(app, true, "There is no scan; drop one here, or start with --scan.");
-    if (app->scan.scan == NULL || (task == VIEW_NO_TASK && !stale)) return task != VIEW_NO_TASK;
-    if (task != VIEW_NO_TASK) app->playing = false, view_pose(app, 0);
     app->cancels = false;
-    view_succeeded(app, (task == VIEW_ALIGN ? align : task == VIEW_FIT ? fit : measure)(app, &error), &error);
+    osd_error error;
+    if (run != NULL) view_succeeded(app, run(app, &error), &error);
     cli_meter_stop(app->meter);
-    return true;
+    return run != NULL;
 }

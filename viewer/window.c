@@ -126,7 +126,7 @@ static bool show_progress(void *user, const char *task, float fraction) {
 static void loop(session *s) {
     view_app *app = s->app;
     for (double last = cli_now(), watched = last; !app->quitting;) {
-        if (view_run_task(app)) wake(s->window);
+        while (view_run_task(app)) wake(s->window);
         const double now = cli_now();
         if (now - watched >= WATCH_SECONDS) {
             if (view_watch_file(app)) wake(s->window);

@@ -14,7 +14,8 @@ static const cli_command commands[] = {
      "Example: osier subdivide meshes/pawn.obj --level 4 --limit --normals -o pawn.glb\n"
      "\nA shot: osier subdivide walk.%04d.obj --frames 1-240 -o smooth.%04d.ply",
      CLI_ONE_CAGE,
-     CLI_FLAGS(CLI_OUTPUT, CLI_RULES, CLI_SHADING, CLI_MACHINE, CLI_METHOD, CLI_FRAMES, CLI_SKIP_EXISTING),
+     CLI_FLAGS(CLI_OUTPUT, CLI_RULES, CLI_SHADING, CLI_MACHINE, CLI_METHOD, CLI_FRAMES, CLI_SKIP_EXISTING, CLI_DISPLACE,
+               CLI_RANGE),
      cli_subdivide},
     {PROGRAM "info", "IN [options]",
      "Show a cage's counts, valences, creases and defects.\n"
@@ -40,6 +41,23 @@ static const cli_command commands[] = {
      "Example: osier fit aligned.ply cage.obj -o fitted.obj",
      CLI_TWO_FILES,
      CLI_FLAGS(CLI_CAGE_OUTPUT, CLI_SMOOTHNESS, CLI_ITERATIONS, CLI_SURFACE_RULES, CLI_MACHINE, CLI_JSON), cli_fit},
+    {PROGRAM "bake", "SCAN CAGE [--normal OUT] [--displacement OUT] [options]",
+     "Bake an aligned scan's detail into maps over the cage's UVs.\n\n"
+     "Example: osier bake aligned.ply fitted.obj --normal n.dds --displacement d.png",
+     CLI_TWO_FILES,
+     CLI_FLAGS(CLI_NORMAL_OUTPUT, CLI_DISPLACEMENT_OUTPUT, CLI_MAP_SIZE, CLI_PADDING, CLI_REACH, CLI_GREEN,
+               CLI_NORMAL_FORMAT, CLI_QUALITY, CLI_NO_MIPS, CLI_SURFACE_RULES, CLI_UV_INTERPOLATION, CLI_MACHINE,
+               CLI_JSON),
+     cli_bake},
+    {PROGRAM "compress", "IN -o OUT.dds --format F [options]",
+     "Compress a PNG, JPEG, TGA or PPM image to DDS, with mipmaps.\n\n"
+     "Example: osier compress wood.png -o wood.dds --format bc1",
+     CLI_ONE_FILE,
+     CLI_FLAGS(CLI_DDS_OUTPUT, CLI_FORMAT, CLI_QUALITY, CLI_NO_MIPS, CLI_CONTENT, CLI_WEIGHTS, CLI_WEIGH_BY_ALPHA,
+               CLI_MACHINE, CLI_JSON),
+     cli_compress},
+    {PROGRAM "decompress", "IN.dds -o OUT.png [options]", "Decode a block-compressed DDS file to PNG.", CLI_ONE_FILE,
+     CLI_FLAGS(CLI_PNG_OUTPUT, CLI_MIP, CLI_MACHINE), cli_decompress},
 };
 static const cli_command *const commands_end = commands + sizeof commands / sizeof *commands;
 
@@ -49,7 +67,7 @@ static void print_overview(FILE *stream) {
     fprintf(stream, ABOUT "\n\n"
                           "Usage: osier COMMAND [options]\n\nCommands:\n");
     for (const cli_command *command = commands; command < commands_end; ++command)
-        fprintf(stream, "  %-11s%.*s\n", short_name(command), (int)strcspn(command->about, "\n"), command->about);
+        fprintf(stream, "  %-12s%.*s\n", short_name(command), (int)strcspn(command->about, "\n"), command->about);
     fprintf(stream, "\n'osier COMMAND --help' lists a command's options; 'osier --version' gives the version.\n");
 }
 

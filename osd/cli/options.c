@@ -67,6 +67,10 @@ static osd_status parse(const cli_command *command, int count, char *const *argu
                                 (options->output != NULL && !cli_frame_path(options->output, 0, path))))
         return cli_fail(&job->error, OSD_ERROR_INPUT,
                         "with --frames, each file needs a number in its name, as in walk.%%04d.obj");
+    if (cli_takes(command, CLI_FORMAT) && !options->maps.has_format)
+        return cli_fail(&job->error, OSD_ERROR_INPUT, "choose a format with --format");
+    if (cli_takes(command, CLI_NORMAL_OUTPUT) && options->maps.normal == NULL && options->maps.displacement == NULL)
+        return cli_fail(&job->error, OSD_ERROR_INPUT, "name a map to write with --normal or --displacement");
     if (options->skip_existing && !options->has_frames)
         return cli_fail(&job->error, OSD_ERROR_INPUT, "--skip-existing needs --frames");
     return OSD_OK;
@@ -99,7 +103,9 @@ cli_exit cli_main(const cli_command *command, int count, char *const *arguments)
     cli_job job = {.options = {.context = {.struct_size = sizeof(osd_context_desc)},
                                .tables = {.struct_size = sizeof(osd_tables_desc), .level_count = 2},
                                .align = {.struct_size = sizeof(osd_align_desc)},
-                               .fit = {.struct_size = sizeof(osd_fit_desc)}},
+                               .fit = {.struct_size = sizeof(osd_fit_desc)},
+                               .maps = {.texture = {.struct_size = sizeof(osd_texture_desc)},
+                                        .bake = {sizeof(osd_bake_desc), 2048, 2048, .padding = 16}}},
                    .cage = {.struct_size = sizeof(osd_mesh_desc)}};
     cli_exit result = CLI_BAD_USAGE;
     if (parse(command, count, arguments, &job) == OSD_OK)

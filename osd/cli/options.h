@@ -4,7 +4,8 @@
 
 #include "meter.h"
 
-#include <osd/fit.h>
+#include <osd/bake.h>
+#include <osd/texture.h>
 #include <stdbool.h>
 
 typedef enum cli_exit { CLI_DONE = 0, CLI_FAILED = 1, CLI_BAD_USAGE = 2 } cli_exit;
@@ -51,7 +52,27 @@ typedef enum cli_flag {
     CLI_SMOOTHNESS,
     CLI_ITERATIONS,
     CLI_SCAN,
-    CLI_HEAT_MAP
+    CLI_HEAT_MAP,
+    CLI_DDS_OUTPUT,
+    CLI_PNG_OUTPUT,
+    CLI_FORMAT,
+    CLI_QUALITY,
+    CLI_NO_MIPS,
+    CLI_MIP,
+    CLI_WEIGHTS,
+    CLI_WEIGH_BY_ALPHA,
+    CLI_CONTENT,
+    CLI_NORMAL_OUTPUT,
+    CLI_DISPLACEMENT_OUTPUT,
+    CLI_NORMAL_FORMAT,
+    CLI_MAP_SIZE,
+    CLI_PADDING,
+    CLI_REACH,
+    CLI_GREEN,
+    CLI_DISPLACE,
+    CLI_RANGE,
+    CLI_TEXTURE_MAP,
+    CLI_NORMAL_MAP
 } cli_flag;
 
 #define CLI_FLAGS(...) ((const cli_flag[]){__VA_ARGS__, CLI_END})
@@ -78,6 +99,15 @@ typedef struct cli_view_options {
     bool cage, heat_map;
 } cli_view_options;
 
+typedef struct cli_map_options {
+    const char *colour, *normal, *displacement; /* files, to read or to write */
+    osd_texture_desc texture;
+    osd_bake_desc bake;
+    float range[2];
+    uint32_t mip;
+    bool has_format, has_range;
+} cli_map_options;
+
 typedef struct cli_options {
     const char *input, *second_input, *output, *initial;
     osd_align_desc align;
@@ -88,6 +118,7 @@ typedef struct cli_options {
     cli_backend backend;
     uint32_t device;
     cli_view_options view;
+    cli_map_options maps;
     osd_uv_interpolation uv_interpolation;
     uint32_t frames[2]; /* the first and the last */
     bool has_frames, skip_existing;

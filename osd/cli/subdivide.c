@@ -22,9 +22,14 @@ typedef struct work {
     uint32_t face_list_count;
     osd_mesh_desc result;
     bool admitted; /* for these tables */
+    const osd_image *heights;
 } work;
 
-static bool has_uvs(const cli_job *job) { return job->cage.face_uvs != NULL && !job->options.no_uvs; }
+static bool displaces(const cli_job *job) { return job->options.maps.displacement != NULL; }
+static bool has_normals(const cli_job *job) { return job->options.normals || displaces(job); }
+static bool has_uvs(const cli_job *job) {
+    return job->cage.face_uvs != NULL && (!job->options.no_uvs || displaces(job));
+}
 
 static uint64_t count_name_lists(const osd_mesh_desc *cage) {
     return (uint64_t)(cage->objects.name_count != 0) + (cage->groups.name_count != 0) +
@@ -37,9 +42,9 @@ uint64_t cli_memory_needed(const cli_job *job, const osd_forecast *forecast, cli
                unified = o->format == OSD_FORMAT_GLB || (o->normals && o->format == OSD_FORMAT_PLY);
     const uint64_t writer_bytes = 1 << 21,
                    tables = backend == CLI_REFERENCE ? forecast->reference_bytes : forecast->tables_bytes;
-    const uint64_t for_vertex =
-        3u + (has_uvs(job) ? 2 : 0) + (o->normals ? 6 : 0) + (job->cage.colours != NULL ? 3 : 0) + (unified ? 6 : 0);
-    const uint64_t for_corner = 1u + has_uvs(job) + o->normals + unified + (o->format == OSD_FORMAT_GLB ? 2 : 0);
+    const uint64_t for_vertex = 3u + (has_uvs(job) ? 2 : 0) + (has_normals(job) ? 6 : 0) + (displaces(job) ? 15 : 0) +
+                                (job->cage.colours != NULL ? 3 : 0) + (unified ? 6 : 0);
+    const uint64_t for_corner = 1u + has_uvs(job) + has_normals(job) + unified + (o->format == OSD_FORMAT_GLB ? 2 : 0);
     const uint64_t for_face = count_name_lists(&job->cage) != 0 ? 1 + count_name_lists(&job->cage) : 0;
     return (shaded ? 2 : 1) * tables + writer_bytes +
            4 * (for_vertex * forecast->vertex_count + for_corner * forecast->index_count +
@@ -82,12 +87,13 @@ static osd_status make_layers(work *w) {
 
     shared.tables.limit = 0;
     cli_layer_desc uvs = shared, normals = shared;
+    uvs.tables.limit = displaces(job); /* where a bake has them */
     uvs.cage = (osd_input){.data = cage->uvs, .length = 2};
     uvs.tables.channel = (osd_channel){cage->face_uvs, cage->uv_count, job->options.uv_interpolation};
     normals.tables.tangents = 1;
     normals.tables.split = OSD_SPLIT_CREASES;
     if (has_uvs(job)) CLI_TRY(cli_layer_make(job, &uvs, &w->layers[UVS]));
-    return job->options.normals ? cli_layer_make(job, &normals, &w->layers[NORMALS]) : OSD_OK;
+    return has_normals(job) ? cli_layer_make(job, &normals, &w->layers[NORMALS]) : OSD_OK;
 }
 
 /* Replaces a list over the cage's faces by one over the refined faces. */
@@ -129,15 +135,35 @@ static osd_status assemble(work *w) {
     return hand_down(w, &w->result.materials.faces);
 }
 
+static osd_status displace(work *w) {
+    cli_job *job = w->job;
+    const osd_height_map map = {w->heights->heights, w->heights->pixels.width, w->heights->pixels.height};
+    const osd_workspace_desc desc = {sizeof desc, w->gpu.name[0] != '\0' ? OSD_BACKEND_CUDA : OSD_BACKEND_CPU,
+                                     .device = job->options.device};
+    osd_workspace *workspace = NULL;
+    CLI_TRY(osd_workspace_create(job->context, &desc, &workspace, &job->error));
+    const osd_status status = osd_displace(workspace, &w->result, &map, w->layers[POSITIONS].values,
+                                           job->options.normals ? w->layers[NORMALS].values : NULL, &job->error);
+    osd_workspace_destroy(workspace);
+    osd_mesh_desc *r = &w->result;
+    if (!job->options.normals) r->normals = NULL, r->face_normals = NULL, r->normal_count = 0;
+    if (job->options.no_uvs) r->uvs = NULL, r->face_uvs = NULL, r->uv_count = 0;
+    return status;
+}
+
 static osd_status run(work *w, const char *prefix) {
     cli_job *job = w->job;
     osd_forecast forecast = {.struct_size = sizeof forecast};
     CLI_TRY(cli_protect(job->options.input, "cage", job->options.output, &job->error));
+    if (displaces(job) && !has_uvs(job))
+        return cli_fail(&job->error, OSD_ERROR_INPUT, "%s: the cage has no UVs, so no map applies to it",
+                        job->options.input);
     if (!w->admitted) CLI_TRY(admit(job, &forecast));
     if (!w->admitted) CLI_TRY(choose_gpu(job, &forecast, &w->gpu));
     w->admitted = true;
     CLI_TRY(make_layers(w));
     CLI_TRY(assemble(w));
+    if (displaces(job)) CLI_TRY(displace(w));
     CLI_TRY(osd_file_write(job->context, job->options.output, job->options.format, &w->result, &job->error));
     fputs(prefix, stderr);
     cli_print_text(stderr, job->options.output);
@@ -158,7 +184,7 @@ static void drop_face_lists(work *w) {
 static void drop_tables(work *w) {
     drop_face_lists(w);
     for (uint32_t i = 0; i < LAYERS; ++i) cli_layer_free(&w->layers[i]);
-    *w = (work){.job = w->job, .gpu = {.struct_size = sizeof w->gpu}};
+    *w = (work){.job = w->job, .gpu = {.struct_size = sizeof w->gpu}, .heights = w->heights};
 }
 
 static osd_status run_frame(work *w, uint32_t done, uint32_t count) {
@@ -199,9 +225,16 @@ static osd_status run_frames(work *w, const cli_options *shot) {
 }
 
 osd_status cli_subdivide(cli_job *job) {
+    const cli_map_options *maps = &job->options.maps;
+    osd_image *heights = NULL;
+    if (displaces(job))
+        CLI_TRY(osd_heights_read(job->context, maps->displacement, maps->has_range ? maps->range : NULL, &heights,
+                                 &job->error));
+    if (displaces(job)) job->options.tables.limit = 1;
     const cli_options options = job->options;
-    work w = {.job = job, .gpu = {.struct_size = sizeof w.gpu}};
+    work w = {.job = job, .gpu = {.struct_size = sizeof w.gpu}, .heights = heights};
     const osd_status status = options.has_frames ? run_frames(&w, &options) : run(&w, "");
     drop_tables(&w);
+    osd_image_destroy(heights);
     return status;
 }

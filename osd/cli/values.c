@@ -60,9 +60,62 @@ static const char *apply_output(cli_flag flag, const char *path, cli_options *o)
     const bool is_obj = cli_has_ending(path, ".obj");
     switch (flag) {
     case CLI_MOVED_OUTPUT: return is_obj || o->format == OSD_FORMAT_PLY ? NULL : "a name that ends in .ply or .obj";
+    case CLI_DDS_OUTPUT: return cli_has_ending(path, ".dds") ? NULL : "a name that ends in .dds";
+    case CLI_PNG_OUTPUT: return cli_has_ending(path, ".png") ? NULL : "a name that ends in .png";
     case CLI_CAGE_OUTPUT: return is_obj ? NULL : "a name that ends in .obj";
     default: return is_obj || o->format != OSD_FORMAT_OBJ ? NULL : "a name that ends in .obj, .ply or .glb";
     }
+}
+
+static bool parse_list(const char *text, uint32_t count, float least, float *out) {
+    for (uint32_t i = 0; i < count; ++i) {
+        char *end = NULL;
+        out[i] = strtof(text, &end);
+        if (end == text || *end != (i + 1 < count ? ',' : '\0') || !(out[i] >= least && out[i] < 1e30f)) return false;
+        text = end + 1;
+    }
+    return true;
+}
+
+static const char *apply_to_maps(cli_flag flag, const char *value, uint32_t n, cli_map_options *o) {
+    static const osd_block_format for_normals[] = {OSD_BC5, OSD_BC1N, OSD_BC3N, OSD_CTX1};
+    osd_encoding *encoding = &o->texture.encoding;
+    uint32_t size[2] = {0, 0};
+    switch (flag) {
+    case CLI_NORMAL_FORMAT:
+    case CLI_FORMAT:
+        encoding->format = flag == CLI_FORMAT ? (osd_block_format)n : for_normals[n], o->has_format = true;
+        break;
+    case CLI_QUALITY: encoding->quality = (osd_quality)n; break;
+    case CLI_WEIGHTS:
+        return parse_list(value, 3, 0, encoding->weights) ? NULL : "three numbers, 0 or more, such as 0.3,0.6,0.1";
+    case CLI_WEIGH_BY_ALPHA: encoding->weigh_by_alpha = 1; break;
+    case CLI_CONTENT: o->texture.content = (osd_content)n; break;
+    case CLI_NO_MIPS: o->texture.no_mipmaps = 1; break;
+    case CLI_MIP: o->mip = n; break;
+    case CLI_NORMAL_OUTPUT:
+        o->normal = value;
+        return cli_has_ending(value, ".dds") || cli_has_ending(value, ".png") ? NULL
+                                                                              : "a name that ends in .dds or .png";
+    case CLI_DISPLACEMENT_OUTPUT:
+        o->displacement = value;
+        return cli_has_ending(value, ".png") ? NULL : "a name that ends in .png";
+    case CLI_MAP_SIZE:
+        if (!parse_pair(value, 'x', size)) size[0] = size[1] = parse_count(value, &n) ? n : 0;
+        o->bake.width = size[0], o->bake.height = size[1];
+        return size[0] != 0 && size[1] != 0 ? NULL : "a size such as 2048 or 2048x1024";
+    case CLI_PADDING: o->bake.padding = n; break;
+    case CLI_REACH: return parse_positive(value, &o->bake.reach) ? NULL : "a number above 0, up to 1e9";
+    case CLI_GREEN: o->bake.green_down = n; break;
+    case CLI_TEXTURE_MAP: o->colour = value; break;
+    case CLI_NORMAL_MAP: o->normal = value; break;
+    case CLI_DISPLACE: o->displacement = value; break;
+    case CLI_RANGE:
+        o->has_range = true;
+        return parse_list(value, 2, -1e30f, o->range) ? NULL : "two numbers, such as -0.1,0.1";
+    default: break;
+    }
+    return NULL;
 }
 
 static const char *apply_to_scans(cli_flag flag, const char *value, uint32_t n, cli_options *o) {
@@ -76,7 +129,7 @@ static const char *apply_to_scans(cli_flag flag, const char *value, uint32_t n, 
     case CLI_ITERATIONS: o->fit.iteration_limit = n; return n != 0 ? NULL : "1 or more";
     case CLI_SCAN: o->view.scan = value; break;
     case CLI_HEAT_MAP: o->view.heat_map = true; break;
-    default: break;
+    default: return apply_to_maps(flag, value, n, &o->maps);
     }
     return NULL;
 }

@@ -30,7 +30,8 @@ static osd_status orient(osd_workspace *w, const osd_index *tree, osd_vec *norma
 }
 
 static void run_items(void *job, uint32_t begin, uint32_t end) {
-    for (uint32_t i = begin; i < end; ++i) osd_step_run(job, i);
+    const osd_step step = *(const osd_step *)job; /* which no store can then change */
+    for (uint32_t i = begin; i < end; ++i) osd_step_run(&step, i);
 }
 
 static osd_status run_step(osd_workspace *w, const osd_step *step) {

@@ -12,8 +12,6 @@ enum { OSD_CPU_FAN = 16 };
 osd_status osd_cpu_order(osd_workspace *w, const osd_index *index);
 osd_status osd_cpu_search(osd_workspace *w, const osd_queries *queries);
 osd_status osd_cpu_iterate(osd_workspace *w, const osd_icp *icp);
-/* A parallel loop that the host can cancel. */
-osd_status osd_cpu_loop(osd_workspace *w, uint32_t count, uint32_t grain, osd_task task, void *job);
 
 /* The nearest points so far, nearest first. All start at the square of the search's reach, and OSD_NONE. */
 typedef struct osd_nearest {

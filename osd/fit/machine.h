@@ -76,6 +76,9 @@ osd_status osd_work_end(osd_workspace *w, osd_status status);
 /* Tells the host how far the call is. False if it has failed or is cancelled. */
 bool osd_work_at(osd_workspace *w, float fraction);
 
+/* A loop on the host's threads, which it can cancel. */
+osd_status osd_cpu_loop(osd_workspace *w, uint32_t count, uint32_t grain, osd_task task, void *job);
+
 /* A store must not move while it holds memory. */
 void *osd_store_take(const osd_store *store, uint64_t count, size_t size);
 void *osd_store_copy(const osd_store *store, const void *host, uint64_t count, size_t size);

@@ -2,7 +2,7 @@
 #ifndef OSD_FIT_STEPS_H
 #define OSD_FIT_STEPS_H
 
-#include "fit/foot.h"
+#include "fit/texels.h"
 
 /* Each scan point pulls on its foot: fully across the surface, and weakly along it, so that the surface can slide. */
 typedef struct osd_pulls {
@@ -48,7 +48,17 @@ typedef enum osd_step_kind {
     OSD_STEP_FINISH_DESCENT,
     OSD_STEP_MEASURE,
     OSD_STEP_WEIGH,
-    OSD_STEP_RESIST /* turns the movements in `forces` into forces */
+    OSD_STEP_RESIST, /* turns the movements in `forces` into forces */
+    OSD_STEP_CLEAR,
+    OSD_STEP_BID,
+    OSD_STEP_SETTLE,
+    OSD_STEP_AIM,
+    OSD_STEP_APPROACH,
+    OSD_STEP_HIT_POINTS,
+    OSD_STEP_RECORD,
+    OSD_STEP_PAD,
+    OSD_STEP_PACK,
+    OSD_STEP_DISPLACE
 } osd_step_kind;
 
 typedef struct osd_step {
@@ -59,6 +69,10 @@ typedef struct osd_step {
         osd_patches patches;
         osd_descent descent;
         osd_pulls pulls;
+        osd_chart chart;
+        osd_casting casting;
+        osd_maps maps;
+        osd_relief relief;
     } on;
 } osd_step;
 
@@ -77,6 +91,16 @@ OSD_RULE void osd_step_run(const osd_step *step, uint32_t i) {
     case OSD_STEP_MEASURE: osd_pull_measure(pulls, i); break;
     case OSD_STEP_WEIGH: osd_pull_weigh(pulls, i); break;
     case OSD_STEP_RESIST: pulls->forces[i] = osd_apply(pulls->stiffness[i], pulls->forces[i]); break;
+    case OSD_STEP_CLEAR: osd_chart_clear(&step->on.chart, i); break;
+    case OSD_STEP_BID:
+    case OSD_STEP_SETTLE: osd_chart_draw(&step->on.chart, i, step->kind == OSD_STEP_SETTLE); break;
+    case OSD_STEP_AIM: osd_aim(&step->on.casting, i); break;
+    case OSD_STEP_APPROACH: osd_approach(&step->on.casting, i); break;
+    case OSD_STEP_HIT_POINTS: osd_hit_points(&step->on.casting, i); break;
+    case OSD_STEP_RECORD: osd_record_hit(&step->on.casting, i); break;
+    case OSD_STEP_PAD: osd_pad(&step->on.maps, i); break;
+    case OSD_STEP_PACK: osd_pack_texel(&step->on.maps, i); break;
+    case OSD_STEP_DISPLACE: osd_displace_vertex(&step->on.relief, i); break;
     }
 }
 

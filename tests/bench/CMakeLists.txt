@@ -6,6 +6,13 @@ if(OSIER_HAS_CUDA)
     target_link_libraries(osier-bench PRIVATE CUDA::cudart_static)
 endif()
 
+if(Stb_INCLUDE_DIR)
+    add_executable(osier-bench-textures textures.c)
+    target_include_directories(osier-bench-textures SYSTEM PRIVATE ${Stb_INCLUDE_DIR})
+    target_compile_options(osier-bench-textures PRIVATE -Wno-unused-function)
+    target_link_libraries(osier-bench-textures PRIVATE osier_options m)
+endif()
+
 # The peer. Set OpenSubdiv_ROOT to an installation that has the CUDA evaluator to compare on the GPU.
 find_path(OpenSubdiv_INCLUDE_DIR opensubdiv/far/topologyRefiner.h HINTS ${OpenSubdiv_ROOT}/include)
 find_library(OpenSubdiv_CPU osdCPU HINTS ${OpenSubdiv_ROOT}/lib)

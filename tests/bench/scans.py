@@ -66,9 +66,8 @@ def time_bunny(shared, device):
         cloud, build_ms = timed(lambda s=search: osier.Cloud(target.points, search=s, device=device, threads=1), 3)
         result, ms = timed(lambda c=cloud: c.nearest(queries), 3)
         found.append(result[1])
-        print(
-            f"{search}: build {build_ms:.2f} ms, search {ms:.2f} ms, as brute force: {np.array_equal(found[0], found[-1])}"
-        )
+        same = np.array_equal(found[0], found[-1])
+        print(f"{search}: build {build_ms:.2f} ms, search {ms:.2f} ms, as brute force: {same}")
 
 
 def time_bigguy(shared, device):
@@ -87,9 +86,8 @@ def time_bigguy(shared, device):
     for noise in 0, 0.001:
         scan = osier.Scan(points + random.normal(0, noise * diagonal, points.shape))
         fit, ms = timed(lambda s=scan: osier.fit(s, start, device=device), 1)
-        print(
-            f"fit, noise {noise:.2%}: {ms:.0f} ms, {fit.rms_before / diagonal:.4%} to {fit.rms_after / diagonal:.4%}, {fit.iterations} iterations"
-        )
+        before, after = fit.rms_before / diagonal, fit.rms_after / diagonal
+        print(f"fit, noise {noise:.2%}: {ms:.0f} ms, {before:.4%} to {after:.4%}, {fit.iterations} iterations")
 
 
 if __name__ == "__main__":

@@ -14,6 +14,8 @@ extern "C" {
 
 typedef struct CUstream_st *osd_cuda_stream; /* a cudaStream_t; NULL is the default stream */
 
+typedef enum osd_backend { OSD_BACKEND_CPU = 0, OSD_BACKEND_CUDA = 1 } osd_backend;
+
 typedef struct osd_cuda_device_info {
     uint32_t struct_size;
     uint32_t compute_capability; /* 90 for 9.0 */

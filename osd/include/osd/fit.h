@@ -57,8 +57,6 @@ OSD_API osd_status osd_scan_describe(const osd_scan *scan, osd_scan_info *out, o
 /* It runs one call at a time, and outlives its clouds and projectors. On a GPU it keeps memory for the next call. */
 typedef struct osd_workspace osd_workspace;
 
-typedef enum osd_backend { OSD_BACKEND_CPU = 0, OSD_BACKEND_CUDA = 1 } osd_backend;
-
 typedef struct osd_workspace_desc {
     uint32_t struct_size;
     osd_backend backend;

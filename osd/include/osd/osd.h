@@ -73,9 +73,11 @@ typedef enum osd_stage {
     OSD_STAGE_BUILDING = 1, /* tables, a drawing or a surface */
     OSD_STAGE_REFINING = 2, /* a frame on the CPU */
     OSD_STAGE_WRITING = 3,
-    OSD_STAGE_SEARCHING = 4, /* these three are of <osd/fit.h> */
+    OSD_STAGE_SEARCHING = 4, /* this and the rest are of the other libraries */
     OSD_STAGE_ALIGNING = 5,
-    OSD_STAGE_FITTING = 6
+    OSD_STAGE_FITTING = 6,
+    OSD_STAGE_BAKING = 7,
+    OSD_STAGE_COMPRESSING = 8
 } osd_stage;
 
 typedef void (*osd_task)(void *job, uint32_t begin, uint32_t end);

@@ -4,9 +4,11 @@ smooth_vertices, quads = osier.subdivide(vertices, faces, level=3)
 """
 
 from ._library import DeviceError, FileError, InputError, LimitError, OsierError, version
+from .baking import Maps, bake, displace
 from .mesh import Mesh
 from .refiner import Refined, Refiner, subdivide
 from .scans import Alignment, Cloud, Fit, Projection, Projector, Scan, align, fit
+from .textures import Texture, compress, read_heights, read_image, write_heights, write_image
 from .usd import from_usd
 
 __version__ = version()
@@ -18,6 +20,7 @@ __all__ = [
     "Fit",
     "InputError",
     "LimitError",
+    "Maps",
     "Mesh",
     "OsierError",
     "Projection",
@@ -25,8 +28,16 @@ __all__ = [
     "Refined",
     "Refiner",
     "Scan",
+    "Texture",
     "align",
+    "bake",
+    "compress",
+    "displace",
     "fit",
     "from_usd",
+    "read_heights",
+    "read_image",
     "subdivide",
+    "write_heights",
+    "write_image",
 ]

@@ -1,4 +1,4 @@
-"""The structs of <osd/fit.h>."""
+"""The structs of <osd/fit.h> and <osd/bake.h>."""
 
 from ctypes import Structure, c_double, c_float, c_uint64
 
@@ -48,3 +48,20 @@ class FitResult(Sized):
         *words("struct_size iterations"),
         *fields(c_float, "rms_before rms_after median_before median_after largest_before largest_after"),
     )
+
+
+class BakeDesc(Sized):
+    _fields_ = (
+        *words("struct_size width height padding"),
+        ("reach", c_float),
+        *words("green_down"),
+        *pointers("normals displacements"),
+    )
+
+
+class BakeResult(Sized):
+    _fields_ = (*words("struct_size covered missed overlapping"), *fields(c_float, "low high"))
+
+
+class HeightMap(Structure):
+    _fields_ = (*pointers("data"), *words("width height"))

@@ -38,7 +38,10 @@ _ERRORS = {1: InputError, 2: LimitError, 3: LimitError, 4: FileError, 5: DeviceE
 _SUFFIX = {"win32": ".dll", "darwin": ".dylib"}.get(sys.platform, ".so")
 _CORE = Path(os.environ.get("OSIER_LIBRARY") or Path(__file__).with_name("libosier" + _SUFFIX))
 # The other libraries lie beside the core, and load when one of their functions is first called.
-_PARTS = {"-fit": ("scan", "workspace", "cloud", "projector", "align", "fit")}
+_PARTS = {
+    "-fit": ("scan", "workspace", "cloud", "projector", "align", "fit", "bake", "displace"),
+    "-texture": ("image", "heights", "texture"),
+}
 
 
 @functools.cache
@@ -73,9 +76,10 @@ def _destroy(kind: str, pointer: ctypes.c_void_p, _parent: object) -> None:
 class Handle:
     """An object of the library. It keeps its parent alive until it has been destroyed itself."""
 
-    def __init__(self, kind: str, *arguments: Any, verb: str = "create") -> None:
+    def __init__(self, kind: str, *arguments: Any, verb: str = "create", maker: str = "") -> None:
         self._as_parameter_ = ctypes.c_void_p()
-        call(f"osd_{kind}_{verb}", *arguments, ctypes.byref(self._as_parameter_))
+        call(maker or f"osd_{kind}_{verb}", *arguments, ctypes.byref(self._as_parameter_))
+        self.address = self._as_parameter_.value or 0
         parent = arguments[0] if isinstance(arguments[0], Handle) else None
         finalizer: Any = weakref.finalize(self, _destroy, kind, self._as_parameter_, parent)
         finalizer.atexit = False  # threads may still use it

@@ -41,7 +41,7 @@ def _matrix(name: str, value: ArrayLike) -> Matrix:
     return np.array(value, np.float64, order="C")
 
 
-def _cage(mesh: Mesh) -> tuple[Handle, TablesDesc]:
+def cage_arguments(mesh: Mesh) -> tuple[Handle, TablesDesc]:
     if not isinstance(mesh, Mesh):
         raise TypeError(f"the cage must be an osier.Mesh, not {type(mesh).__name__}")
     return Handle("mesh", context(), mesh.describe()), TablesDesc(scheme=get_args(Scheme).index(mesh.scheme))
@@ -89,7 +89,7 @@ class Scan:
     def from_surface(cls, cage: Mesh, count: int = 0) -> "Scan":
         """About `count` points, spread evenly over the limit surface."""
         count = checks.whole("count", count, MOST_POINTS)
-        return cls.__new__(cls)._adopt(Handle("scan", context(), *_cage(cage), count, verb="from_surface"))
+        return cls.__new__(cls)._adopt(Handle("scan", context(), *cage_arguments(cage), count, verb="from_surface"))
 
     def moved(self, matrix: ArrayLike) -> "Scan":
         array = _matrix("matrix", matrix)
@@ -137,7 +137,7 @@ class Projector:
     """Finds closest points on a cage's limit surface."""
 
     def __init__(self, cage: Mesh, *, device: int | None = None, threads: int = 0) -> None:
-        self._handle = Handle("projector", _workspace(device, threads), *_cage(cage))
+        self._handle = Handle("projector", _workspace(device, threads), *cage_arguments(cage))
         self._lock = threading.Lock()
 
     def nearest(self, queries: ArrayLike) -> Projection:
@@ -208,7 +208,7 @@ def fit(
     if not smoothness > 0:
         raise InputError(f"smoothness must be more than 0, not {smoothness}")
     desc = structs.FitDesc(iteration_limit=checks.whole("iterations", iterations, 2**31), smoothness=smoothness)
-    projector, out = Handle("projector", _workspace(device, threads), *_cage(cage)), structs.FitResult()
+    projector, out = Handle("projector", _workspace(device, threads), *cage_arguments(cage)), structs.FitResult()
     positions = np.empty_like(cage.vertices)
     call("osd_fit", projector, as_scan(scan).handle, desc, address(positions), ctypes.c_size_t(positions.size), out)
     return Fit(cage.replace(vertices=positions), *(getattr(out, name) for name in Fit._fields[1:]))

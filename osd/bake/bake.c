@@ -1,0 +1,220 @@
+/* Bakes: chart the texels, cast from each, and pad the maps. */
+#include "bake/baker.h"
+
+enum { BATCH = 1 << 17, APPROACHES = 2 };
+
+typedef struct work {
+    osd_baker baker;
+    osd_caster *caster; /* NULL for a scan without faces */
+    osd_index cloud;
+    osd_casting casting;
+    osd_volley volley;
+    osd_ray *rays; /* the volley's */
+} work;
+
+static osd_status open_uvs(osd_baker *b, const osd_mesh *mesh, const osd_tables_desc *rules) {
+    osd_workspace *w = b->store.workspace;
+    osd_mesh_desc cage = {.struct_size = sizeof cage};
+    osd_tables_desc d;
+    OSD_TRY(osd_mesh_describe(mesh, &cage, w->error));
+    OSD_TRY(OSD_STRUCT_READ(osd_tables_desc, channel, &d, rules, w->error));
+    if (cage.face_uvs == NULL)
+        return OSD_FAIL(w->error, OSD_ERROR_INPUT, "the cage has no UVs, so there is nowhere to bake to");
+    d = (osd_tables_desc){sizeof d,
+                          .scheme = d.scheme,
+                          .boundary = d.boundary,
+                          .creasing = d.creasing,
+                          .triangles = d.triangles,
+                          .channel = {cage.face_uvs, cage.uv_count, d.channel.interpolation}};
+    OSD_TRY(osd_surface_create(b->pool.context, mesh, &d, &b->uv_surface, w->error));
+    OSD_RUN(w, open, b->uv_surface, &(osd_sampler_desc){sizeof(osd_sampler_desc), .width = 2}, &b->uv_sampler);
+    const osd_frame frame = {sizeof frame,
+                             .cage = {OSD_PUT(&b->store, float, cage.uvs, 2 * (uint64_t)cage.uv_count), .length = 2}};
+    OSD_RUN(w, load, b->uv_sampler, &frame);
+    return w->status;
+}
+
+static float diagonal_of(const osd_projector *p) {
+    osd_vec low = p->positions[p->edges[0][0]], high = low;
+    for (uint32_t i = 0; i < p->edge_count; ++i) {
+        const osd_vec a = p->positions[p->edges[i][0]];
+        low = osd_vec_of(osd_lesser(low.x, a.x), osd_lesser(low.y, a.y), osd_lesser(low.z, a.z));
+        high = osd_vec_of(osd_greater(high.x, a.x), osd_greater(high.y, a.y), osd_greater(high.z, a.z));
+    }
+    return osd_length(osd_minus(high, low));
+}
+
+static osd_status open_scan(work *k, const osd_scan *scan) {
+    osd_baker *b = &k->baker;
+    osd_workspace *w = b->store.workspace;
+    osd_shape shape;
+    OSD_TRY(osd_scan_shape(scan, "scan", 0, &b->pool, &shape, w->error));
+    osd_casting *c = &k->casting;
+    *c = (osd_casting){NULL, OSD_TAKE(&b->store, osd_site, BATCH), OSD_TAKE(&b->store, osd_ray, BATCH),
+                       .reach = b->desc.reach != 0 ? b->desc.reach : 0.05f * diagonal_of(b->projector)};
+    if (scan->triangle_count == 0) {
+        c->points = OSD_PUT(&b->store, osd_vec, scan->points, scan->count);
+        c->queries = OSD_TAKE(&b->store, osd_vec, BATCH);
+        c->found = OSD_TAKE(&b->store, uint32_t, (uint64_t)BATCH * OSD_NEIGHBOURS);
+        k->cloud = osd_index_make(&b->store, c->points, scan->count, shape.extent, OSD_SEARCH_TREE);
+        return w->status;
+    }
+    OSD_TRY(w->status);
+    OSD_TRY(osd_caster_open(&b->pool, scan, &k->caster, w->error));
+    k->rays = OSD_NEW(&b->pool, osd_ray, BATCH);
+    k->volley = (osd_volley){k->caster, k->rays, OSD_NEW(&b->pool, osd_hit, BATCH), c->reach, 0};
+    return k->rays != NULL && k->volley.hits != NULL ? OSD_OK : OSD_NO_MEMORY(w->error);
+}
+
+static void aim(const work *k, const osd_location *at, uint32_t count) {
+    osd_workspace *w = k->baker.store.workspace;
+    osd_site *sites = k->casting.sites;
+    osd_batch uvs = {sizeof uvs, count, at, .du = OSD_MEMBER(osd_site, sites, uv_du),
+                     .dv = OSD_MEMBER(osd_site, sites, uv_dv)};
+    uvs.du.length = uvs.dv.length = 2;
+    OSD_RUN(w, sample, k->baker.uv_sampler, &uvs);
+    OSD_RUN(w, sample, k->baker.projector->sampler,
+            &(osd_batch){sizeof(osd_batch), count, at, OSD_MEMBER(osd_site, sites, point),
+                         .du = OSD_MEMBER(osd_site, sites, du), .dv = OSD_MEMBER(osd_site, sites, dv)});
+    OSD_RUN(w, step, &(osd_step){OSD_STEP_AIM, count, .on.casting = k->casting});
+}
+
+static void cast_rays(work *k, uint32_t count) {
+    osd_workspace *w = k->baker.store.workspace;
+    OSD_RUN(w, get, k->rays, k->casting.rays, count * sizeof *k->rays);
+    if (w->status == OSD_OK) w->status = osd_cpu_loop(w, count, 512, osd_cast, &k->volley);
+}
+
+/* A scan may be wound either way. Knowing which keeps a ray from taking the far wall of a thin part, or of a hole. */
+static void find_facing(work *k) {
+    osd_baker *b = &k->baker;
+    osd_location spots[OSD_SPOT_CHECKS];
+    osd_tour tour = osd_tour_of(b->projector->faces.count);
+    for (uint32_t i = 0; i < OSD_SPOT_CHECKS; ++i)
+        spots[i] = (osd_location){b->projector->faces.items[osd_tour_next(&tour)], 0.05f + (float)(i % 61) / 150,
+                                  0.05f + (float)(i % 59) / 150};
+    aim(k, OSD_PUT(&b->store, osd_location, spots, OSD_SPOT_CHECKS), OSD_SPOT_CHECKS);
+    cast_rays(k, OSD_SPOT_CHECKS);
+    float with = 0, against = 0;
+    for (uint32_t i = 0; b->store.workspace->status == OSD_OK && i < OSD_SPOT_CHECKS; ++i) {
+        const float cosine = osd_dot(k->volley.hits[i].normal, k->rays[i].direction);
+        with += cosine > 0, against += cosine < 0;
+    }
+    k->volley.facing = with > 3 * against ? 1.0f : against > 3 * with ? -1.0f : 0;
+}
+
+static void find_hits(work *k, uint32_t count) {
+    osd_workspace *w = k->baker.store.workspace;
+    const osd_casting *c = &k->casting;
+    if (k->caster != NULL) {
+        cast_rays(k, count);
+        OSD_RUN(w, put, c->hits, k->volley.hits, count * sizeof *c->hits);
+        return;
+    }
+    for (uint32_t round = 0; round <= APPROACHES; ++round) {
+        OSD_RUN(w, search, &(osd_queries){k->cloud, c->queries, count, round == APPROACHES, c->found, NULL});
+        OSD_RUN(w, step,
+                &(osd_step){round == APPROACHES ? OSD_STEP_HIT_POINTS : OSD_STEP_APPROACH, count, .on.casting = *c});
+    }
+}
+
+static osd_status count_texels(osd_baker *b, const osd_maps *m, float reach, osd_bake_result *out) {
+    osd_workspace *w = b->store.workspace;
+    struct batch {
+        uint8_t marks[BATCH];
+        uint32_t rivals[BATCH];
+        osd_hit texels[BATCH];
+    } *some = OSD_NEW(&b->pool, struct batch, 1);
+    if (some == NULL) return OSD_NO_MEMORY(w->error);
+    *out = (osd_bake_result){.low = INFINITY, .high = -INFINITY};
+    for (uint32_t begin = 0, count = 0; begin < m->width * m->height && osd_work_at(w, 0.9f); begin += count) {
+        count = osd_min(BATCH, m->width * m->height - begin);
+        OSD_RUN(w, get, some->marks, m->marks + begin, count);
+        OSD_RUN(w, get, some->rivals, b->chart.rivals + begin, count * sizeof(uint32_t));
+        OSD_RUN(w, get, some->texels, m->texels + begin, count * sizeof(osd_hit));
+        for (uint32_t i = 0; w->status == OSD_OK && i < count; ++i) {
+            out->covered_count += some->marks[i] != OSD_UNCOVERED;
+            out->missed_count += some->marks[i] == OSD_MISSED;
+            out->overlapping_count += some->rivals[i] != OSD_NONE;
+            if (some->marks[i] != OSD_FILLED) continue;
+            out->low = osd_lesser(out->low, some->texels[i].distance),
+            out->high = osd_greater(out->high, some->texels[i].distance);
+        }
+    }
+    OSD_TRY(w->status);
+    if (out->covered_count == 0) return OSD_FAIL(w->error, OSD_ERROR_INPUT, "the cage's UVs cover no texel");
+    if (out->missed_count != out->covered_count) return OSD_OK;
+    return OSD_FAIL(w->error, OSD_ERROR_INPUT,
+                    "every texel missed: none of the scan is within %.3g of the surface; align it first",
+                    (double)reach);
+}
+
+static osd_status bake(work *k, const osd_scan *scan, osd_bake_result *out) {
+    osd_baker *b = &k->baker;
+    osd_workspace *w = b->store.workspace;
+    const uint32_t count = b->desc.width * b->desc.height;
+    osd_maps m = {b->desc.width,
+                  b->desc.height,
+                  OSD_TAKE(&b->store, osd_hit, count),
+                  OSD_TAKE(&b->store, uint8_t, count),
+                  OSD_TAKE(&b->store, uint8_t, count),
+                  .green = b->desc.green_down != 0 ? -1.0f : 1.0f};
+    OSD_TRY(w->status);
+    OSD_TRY(osd_chart_make(b));
+    OSD_TRY(open_scan(k, scan));
+    if (k->caster != NULL) find_facing(k);
+    for (uint32_t begin = 0; begin < count && osd_work_at(w, 0.1f + 0.8f * (float)begin / (float)count);
+         begin += BATCH) {
+        const uint32_t size = osd_min(BATCH, count - begin);
+        k->casting.owners = b->chart.owners + begin, k->casting.hits = m.texels + begin,
+        k->casting.marks = m.marks + begin;
+        aim(k, b->chart.locations + begin, size);
+        find_hits(k, size);
+        OSD_RUN(w, step, &(osd_step){OSD_STEP_RECORD, size, .on.casting = k->casting});
+    }
+    OSD_TRY(w->status);
+    OSD_TRY(count_texels(b, &m, k->casting.reach, out));
+    for (uint32_t round = 0; round < b->desc.padding; ++round) {
+        OSD_RUN(w, step, &(osd_step){OSD_STEP_PAD, count, .on.maps = m});
+        uint8_t *const before = m.marks;
+        m.marks = m.next_marks, m.next_marks = before;
+    }
+    m.pixels = (uint8_t *)b->chart.owners; /* which are done with */
+    m.displacements = OSD_TAKE(&b->store, float, count);
+    OSD_RUN(w, step, &(osd_step){OSD_STEP_PACK, count, .on.maps = m});
+    if (b->desc.normals != NULL) OSD_RUN(w, get, b->desc.normals, m.pixels, 4 * (size_t)count);
+    if (b->desc.displacements != NULL) OSD_RUN(w, get, b->desc.displacements, m.displacements, sizeof(float) * count);
+    return OSD_OK;
+}
+
+osd_status osd_bake(osd_workspace *workspace, const osd_scan *scan, const osd_mesh *cage, const osd_tables_desc *rules,
+                    const osd_bake_desc *desc, osd_bake_result *out, osd_error *error) {
+    OSD_REQUIRE(workspace, error);
+    OSD_REQUIRE(scan, error);
+    work k = {.baker = {.pool = {.context = workspace->pool.context}, .store = {workspace}}};
+    osd_baker *b = &k.baker;
+    osd_bake_result result = {0};
+    OSD_TRY(OSD_STRUCT_WRITE(osd_bake_result, high, &result, out, error));
+    OSD_TRY(OSD_STRUCT_READ(osd_bake_desc, displacements, &b->desc, desc, error));
+    if (b->desc.width - 1 >= OSD_MAX_MAP_SIDE || b->desc.height - 1 >= OSD_MAX_MAP_SIDE ||
+        b->desc.padding > OSD_MAX_PADDING)
+        return OSD_FAIL(error, OSD_ERROR_LIMIT, "the limits are 1 to %u texels a side, and %u of padding",
+                        OSD_MAX_MAP_SIDE, OSD_MAX_PADDING);
+    if (!(b->desc.reach >= 0 && b->desc.reach < 1e18f))
+        return OSD_FAIL(error, OSD_ERROR_INPUT, "the reach is negative or too large");
+    OSD_TRY(osd_projector_create(workspace, cage, rules, &b->projector, error));
+    osd_status status = osd_work_begin(workspace, OSD_STAGE_BAKING, error);
+    if (status == OSD_OK) {
+        status = open_uvs(b, cage, rules);
+        status = osd_work_end(workspace, status == OSD_OK ? bake(&k, scan, &result) : status);
+    }
+    osd_caster_close(k.caster);
+    osd_sampler_destroy(b->uv_sampler.cpu);
+    osd_cuda_sampler_destroy(b->uv_sampler.cuda);
+    osd_surface_destroy(b->uv_surface);
+    osd_projector_destroy(b->projector);
+    osd_store_free(&b->store);
+    osd_pool_free(b->pool);
+    OSD_TRY(status);
+    return OSD_STRUCT_WRITE(osd_bake_result, high, &result, out, error);
+}

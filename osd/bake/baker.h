@@ -1,0 +1,42 @@
+/* A bake under way. Its functions run within osd_work_begin and osd_work_end. */
+#ifndef OSD_BAKE_BAKER_H
+#define OSD_BAKE_BAKER_H
+
+#include "fit/projector.h"
+#include "fit/scan.h"
+
+enum { OSD_SPOT_CHECKS = 2048 };
+
+typedef struct osd_baker {
+    osd_pool pool;
+    osd_store store;
+    osd_bake_desc desc;
+    osd_projector *projector;
+    osd_surface *uv_surface;
+    osd_any_sampler uv_sampler;
+    osd_chart chart; /* of which the texels' arrays last */
+} osd_baker;
+
+/* Fills `chart`. */
+osd_status osd_chart_make(osd_baker *baker);
+
+/* Casts rays at a scan's triangles, on the CPU. */
+typedef struct osd_caster osd_caster;
+
+/* Close it after a failure too. */
+osd_status osd_caster_open(osd_pool *pool, const osd_scan *scan, osd_caster **out, osd_error *error);
+void osd_caster_close(osd_caster *caster);
+
+typedef struct osd_volley {
+    const osd_caster *caster;
+    const osd_ray *rays;
+    osd_hit *hits;
+    float reach;
+    float
+        facing; /* 1 or -1: a triangle counts only if its normal runs with the ray's direction, or against it; 0: any */
+} osd_volley;
+
+/* A task over an osd_volley. Each ray looks both ways, and keeps the nearer hit. */
+void osd_cast(void *volley, uint32_t begin, uint32_t end);
+
+#endif

@@ -1,0 +1,93 @@
+/* Lays a grid on each face, with cells a few texels across, and draws those into the map. */
+#include "bake/baker.h"
+
+enum { CELL_TEXELS = 4, MOST_CORNERS = 1 << 27 };
+
+static float *evaluate_uvs(const osd_baker *b, const osd_store *store, const osd_location *at, uint32_t count) {
+    float *uvs = OSD_TAKE(store, float, 2 * (uint64_t)count);
+    OSD_RUN(store->workspace, sample, b->uv_sampler,
+            &(osd_batch){sizeof(osd_batch), count, at, .value = {.data = uvs, .length = 2}});
+    return uvs;
+}
+
+static float cells_between(const osd_baker *b, const float *uvs, size_t from, size_t to) {
+    const float texels = osd_greater(fabsf(uvs[2 * from] - uvs[2 * to]) * (float)b->desc.width,
+                                     fabsf(uvs[2 * from + 1] - uvs[2 * to + 1]) * (float)b->desc.height);
+    return osd_clamp(ceilf(texels / CELL_TEXELS), 2, MOST_CORNERS);
+}
+
+/* Writes each face's cells along u and along v. */
+static osd_status size_grids(const osd_baker *b, osd_pool *pool, const osd_store *store, uint32_t (*sizes)[2],
+                             uint32_t *corner_count) {
+    osd_workspace *w = store->workspace;
+    const osd_projector *p = b->projector;
+    const uint32_t count = 4 * p->faces.count;
+    osd_location *corners = OSD_NEW(pool, osd_location, count);
+    float *uvs = OSD_NEW(pool, float, 2 * (size_t)count);
+    if (corners == NULL || uvs == NULL) return OSD_NO_MEMORY(w->error);
+    for (uint32_t i = 0; i < count; ++i)
+        corners[i] = osd_within_face(p->faces.items[i / 4], (float)(i & 1), (float)(i >> 1 & 1), p->triangles);
+    const float *found = evaluate_uvs(b, store, OSD_PUT(store, osd_location, corners, count), count);
+    OSD_RUN(w, get, uvs, found, 2 * sizeof(float) * count);
+    OSD_TRY(w->status);
+    uint64_t total = 0;
+    for (size_t i = 0; i < p->faces.count; ++i) {
+        const float *own = uvs + 8 * i;
+        const float u = osd_greater(cells_between(b, own, 0, 1), cells_between(b, own, 2, 3)),
+                    v = osd_greater(cells_between(b, own, 0, 2), cells_between(b, own, 1, 3));
+        sizes[i][0] = (uint32_t)(p->triangles ? osd_greater(u, v) : u),
+        sizes[i][1] = p->triangles ? sizes[i][0] : (uint32_t)v;
+        if ((total += (uint64_t)(sizes[i][0] + 1) * (sizes[i][1] + 1)) > MOST_CORNERS)
+            return OSD_FAIL(w->error, OSD_ERROR_LIMIT,
+                            "the UVs cover the map too many times over, past the limit of 2^31 texels");
+    }
+    *corner_count = (uint32_t)total;
+    return OSD_OK;
+}
+
+static osd_status draw(osd_baker *b, osd_pool *pool, const osd_store *store) {
+    osd_workspace *w = store->workspace;
+    const osd_projector *p = b->projector;
+    uint32_t(*sizes)[2] = osd_pool_take(pool, p->faces.count, sizeof *sizes), count = 0;
+    if (sizes == NULL) return OSD_NO_MEMORY(w->error);
+    OSD_TRY(size_grids(b, pool, store, sizes, &count));
+    osd_location *corners = OSD_NEW(pool, osd_location, count);
+    osd_cell *cells = OSD_NEW(pool, osd_cell, count);
+    if (corners == NULL || cells == NULL) return OSD_NO_MEMORY(w->error);
+    for (uint32_t face = 0, at = 0; face < p->faces.count; ++face) {
+        const uint32_t columns = sizes[face][0], rows = sizes[face][1];
+        for (uint32_t j = 0; j <= rows; ++j)
+            for (uint32_t i = 0; i <= columns; ++i, ++at) {
+                corners[at] = osd_within_face(p->faces.items[face], (float)i / (float)columns, (float)j / (float)rows,
+                                              p->triangles);
+                cells[at] = (osd_cell){columns + 1, p->triangles              ? osd_min(2, rows - osd_min(i + j, rows))
+                                                    : i < columns && j < rows ? 2
+                                                                              : 0};
+            }
+    }
+    const uint32_t texels = b->desc.width * b->desc.height;
+    osd_chart *c = &b->chart;
+    *c = (osd_chart){OSD_PUT(store, osd_location, corners, count),
+                     OSD_PUT(store, osd_cell, cells, count),
+                     NULL,
+                     b->desc.width,
+                     b->desc.height,
+                     p->triangles,
+                     OSD_TAKE(&b->store, uint32_t, texels),
+                     OSD_TAKE(&b->store, uint32_t, texels),
+                     OSD_TAKE(&b->store, osd_location, texels)};
+    c->uvs = evaluate_uvs(b, store, c->corners, count);
+    OSD_RUN(w, step, &(osd_step){OSD_STEP_CLEAR, texels, .on.chart = *c});
+    OSD_RUN(w, step, &(osd_step){OSD_STEP_BID, 2 * count, .on.chart = *c});
+    OSD_RUN(w, step, &(osd_step){OSD_STEP_SETTLE, 2 * count, .on.chart = *c});
+    return w->status;
+}
+
+osd_status osd_chart_make(osd_baker *baker) {
+    osd_pool pool = {.context = baker->pool.context};
+    const osd_store store = {baker->store.workspace};
+    const osd_status status = draw(baker, &pool, &store);
+    osd_store_free(&store);
+    osd_pool_free(pool);
+    return status;
+}

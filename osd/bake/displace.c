@@ -1,0 +1,94 @@
+/* Displaces a refined mesh by a map of heights. */
+#include "fit/machine.h"
+
+#include <string.h>
+
+typedef OSD_LIST(osd_side) side_list;
+
+static uint32_t size_of_face(const osd_mesh_desc *d, uint32_t face) {
+    return d->face_sizes != NULL ? d->face_sizes[face] : d->face_size;
+}
+
+static osd_status list_sides(const osd_mesh_desc *d, osd_pool *pool, side_list *sides, osd_error *error) {
+    if (!OSD_RESERVE(pool, *sides, d->vertex_count + d->vertex_count / 8)) return OSD_NO_MEMORY(error);
+    memset(sides->items, 0xFF, d->vertex_count * sizeof *sides->items);
+    sides->count = d->vertex_count;
+    size_t corner = 0;
+    for (uint32_t face = 0; face < d->face_count; ++face)
+        for (const size_t end = corner + size_of_face(d, face); corner < end; ++corner) {
+            const osd_side side = {d->face_uvs[corner], d->face_normals[corner], OSD_NONE};
+            uint32_t at = d->face_vertices[corner];
+            if (at >= d->vertex_count || side.uv >= d->uv_count || side.normal >= d->normal_count)
+                return OSD_FAIL(error, OSD_ERROR_INPUT, "face %u uses a vertex, a UV or a normal that the mesh lacks",
+                                face);
+            if (sides->items[at].uv == OSD_NONE) sides->items[at] = side;
+            for (; sides->items[at].uv != side.uv || sides->items[at].normal != side.normal;
+                 at = sides->items[at].next) {
+                if (sides->items[at].next != OSD_NONE) continue;
+                if (!OSD_PUSH(pool, *sides, side)) return OSD_NO_MEMORY(error);
+                sides->items[at].next = sides->count - 1;
+            }
+        }
+    return OSD_OK;
+}
+
+/* Each is the mean of its faces', by area. */
+static void renew_normals(const osd_mesh_desc *d, const osd_vec *positions, osd_vec *normals) {
+    for (size_t i = 0; i < d->normal_count; ++i) normals[i] = osd_times(1e-30f, osd_vec_at(d->normals + 3 * i));
+    size_t first = 0;
+    for (uint32_t face = 0; face < d->face_count; first += size_of_face(d, face++)) {
+        const uint32_t *corners = d->face_vertices + first, size = size_of_face(d, face);
+        osd_vec area = {0, 0, 0};
+        for (uint32_t i = 2; i < size; ++i)
+            area = osd_plus(area, osd_cross(osd_minus(positions[corners[i - 1]], positions[corners[0]]),
+                                            osd_minus(positions[corners[i]], positions[corners[0]])));
+        for (size_t i = first; i < first + size; ++i)
+            normals[d->face_normals[i]] = osd_plus(normals[d->face_normals[i]], area);
+    }
+    for (size_t i = 0; i < d->normal_count; ++i) normals[i] = osd_unit(normals[i]);
+}
+
+static osd_status displace(const osd_store *store, osd_pool *pool, const osd_mesh_desc *d, osd_height_map map,
+                           float *positions) {
+    osd_workspace *w = store->workspace;
+    side_list sides = {0};
+    OSD_TRY(list_sides(d, pool, &sides, w->error));
+    map.data = OSD_PUT(store, float, map.data, (uint64_t)map.width *map.height);
+    osd_relief relief = {map,
+                         false,
+                         OSD_PUT(store, osd_side, sides.items, sides.count),
+                         OSD_PUT(store, float, d->uvs, 2 * (uint64_t)d->uv_count),
+                         OSD_PUT(store, osd_vec, d->normals, d->normal_count),
+                         OSD_PUT(store, osd_vec, d->positions, d->vertex_count)};
+    for (size_t i = 0; i < 2 * (size_t)d->uv_count; ++i)
+        relief.repeats = relief.repeats || fabsf(d->uvs[i] - 0.5f) > 0.501f;
+    OSD_RUN(w, step, &(osd_step){OSD_STEP_DISPLACE, d->vertex_count, .on.relief = relief});
+    OSD_RUN(w, get, positions, relief.positions, d->vertex_count * sizeof(osd_vec));
+    return OSD_OK;
+}
+
+osd_status osd_displace(osd_workspace *workspace, const osd_mesh_desc *refined, const osd_height_map *map,
+                        float *positions, float *normals, osd_error *error) {
+    OSD_REQUIRE(workspace, error);
+    OSD_REQUIRE(map, error);
+    OSD_REQUIRE(map->data, error);
+    OSD_REQUIRE(positions, error);
+    osd_mesh_desc d;
+    OSD_TRY(OSD_STRUCT_READ(osd_mesh_desc, materials, &d, refined, error));
+    if (d.face_uvs == NULL || d.uvs == NULL)
+        return OSD_FAIL(error, OSD_ERROR_INPUT, "the mesh has no UVs, so no map applies to it");
+    if (d.positions == NULL || d.face_vertices == NULL || d.normals == NULL || d.face_normals == NULL ||
+        d.vertex_count == 0)
+        return OSD_FAIL(error, OSD_ERROR_INPUT, "the mesh needs positions, faces and normals");
+    if (map->width - 1 >= OSD_MAX_MAP_SIDE || map->height - 1 >= OSD_MAX_MAP_SIDE || d.vertex_count > OSD_MAX_ELEMENTS)
+        return OSD_FAIL(error, OSD_ERROR_LIMIT, "the limits are 1 to %u texels a side, and %u vertices",
+                        OSD_MAX_MAP_SIDE, OSD_MAX_ELEMENTS);
+    OSD_TRY(osd_work_begin(workspace, OSD_STAGE_BAKING, error));
+    const osd_store store = {workspace};
+    osd_pool pool = {.context = workspace->pool.context};
+    const osd_status status = osd_work_end(workspace, displace(&store, &pool, &d, *map, positions));
+    osd_store_free(&store);
+    osd_pool_free(pool);
+    if (status == OSD_OK && normals != NULL) renew_normals(&d, (const osd_vec *)positions, (osd_vec *)normals);
+    return status;
+}

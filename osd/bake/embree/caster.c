@@ -1,0 +1,121 @@
+/* Rays, through Embree. It is over 40 MB, so it is loaded only when a bake needs it. */
+#include "bake/baker.h"
+
+#include <dlfcn.h>
+#include <rtcore.h>
+#include <stdio.h>
+#include <string.h>
+
+#define EACH_FUNCTION(X)                                                                                               \
+    X(rtcNewDevice)                                                                                                    \
+    X(rtcReleaseDevice) X(rtcGetDeviceError) X(rtcNewScene) X(rtcReleaseScene) X(rtcSetSceneFlags) X(rtcCommitScene)   \
+        X(rtcNewGeometry) X(rtcSetNewGeometryBuffer) X(rtcCommitGeometry) X(rtcAttachGeometry) X(rtcReleaseGeometry)   \
+            X(rtcIntersect1)
+#define DECLARE(name) __typeof__(name) *(name);
+#define FIND(name) found = find(library, #name, &c->name) && found;
+
+#define SMOOTH_COSINE 0.75f /* a vertex's normal that is further from its triangle's lies on a hard edge */
+
+struct osd_caster {
+    EACH_FUNCTION(DECLARE)
+    RTCDevice device;
+    RTCScene scene;
+    const uint32_t *triangles;
+    osd_vec *normals;
+};
+
+static bool find(void *library, const char *name, void *function) {
+    void *address = library != NULL ? dlsym(library, name) : NULL;
+    memcpy(function, &address, sizeof address);
+    return address != NULL;
+}
+
+/* It stays loaded, since its threads outlive a device. */
+static bool load(osd_caster *c) {
+    char name[32];
+    snprintf(name, sizeof name, "libembree%d.so.%d", RTC_VERSION_MAJOR, RTC_VERSION_MAJOR);
+    void *library = dlopen(name, RTLD_NOW | RTLD_LOCAL | RTLD_NODELETE);
+    bool found = true;
+    EACH_FUNCTION(FIND)
+    if (library != NULL) dlclose(library);
+    return found;
+}
+
+static void find_normals(const osd_scan *scan, osd_vec *normals) {
+    for (const uint32_t *t = scan->triangles; t < scan->triangles + 3 * (size_t)scan->triangle_count; t += 3) {
+        const osd_vec a = scan->points[t[0]],
+                      normal = osd_cross(osd_minus(scan->points[t[1]], a), osd_minus(scan->points[t[2]], a));
+        for (uint32_t k = 0; k < 3; ++k) normals[t[k]] = osd_plus(normals[t[k]], normal);
+    }
+    for (uint32_t i = 0; i < scan->count; ++i) normals[i] = osd_unit(normals[i]);
+}
+
+osd_status osd_caster_open(osd_pool *pool, const osd_scan *scan, osd_caster **out, osd_error *error) {
+    osd_caster *c = *out = OSD_NEW_ZEROED(pool, osd_caster, 1);
+    if (c == NULL || (c->normals = OSD_NEW_ZEROED(pool, osd_vec, scan->count)) == NULL) return OSD_NO_MEMORY(error);
+    char settings[32];
+    snprintf(settings, sizeof settings, "threads=%u", osd_context_thread_count(pool->context));
+    if (!load(c) || (c->device = c->rtcNewDevice(settings)) == NULL)
+        return OSD_FAIL_AT(error, OSD_ERROR_UNAVAILABLE, scan->name, 0, "baking from faces needs Embree %d; install it",
+                           RTC_VERSION_MAJOR);
+    c->triangles = scan->triangles;
+    find_normals(scan, c->normals);
+    c->scene = c->rtcNewScene(c->device);
+    RTCGeometry mesh = c->rtcNewGeometry(c->device, RTC_GEOMETRY_TYPE_TRIANGLE);
+    void *points =
+        c->rtcSetNewGeometryBuffer(mesh, RTC_BUFFER_TYPE_VERTEX, 0, RTC_FORMAT_FLOAT3, sizeof(osd_vec), scan->count);
+    void *triangles = c->rtcSetNewGeometryBuffer(mesh, RTC_BUFFER_TYPE_INDEX, 0, RTC_FORMAT_UINT3, 3 * sizeof(uint32_t),
+                                                 scan->triangle_count);
+    const bool has_room = c->scene != NULL && points != NULL && triangles != NULL;
+    if (has_room) {
+        memcpy(points, scan->points, sizeof(osd_vec) * scan->count);
+        memcpy(triangles, scan->triangles, 3 * sizeof(uint32_t) * scan->triangle_count);
+        c->rtcCommitGeometry(mesh);
+        c->rtcAttachGeometry(c->scene, mesh);
+        c->rtcSetSceneFlags(c->scene, RTC_SCENE_FLAG_ROBUST);
+        c->rtcCommitScene(c->scene);
+    }
+    c->rtcReleaseGeometry(mesh);
+    return has_room && c->rtcGetDeviceError(c->device) == RTC_ERROR_NONE ? OSD_OK : OSD_NO_MEMORY(error);
+}
+
+void osd_caster_close(osd_caster *caster) {
+    if (caster != NULL && caster->scene != NULL) caster->rtcReleaseScene(caster->scene);
+    if (caster != NULL && caster->device != NULL) caster->rtcReleaseDevice(caster->device);
+}
+
+/* It starts a little behind the surface, which the scan may touch. */
+static void look(const osd_volley *v, osd_ray ray, float way, float reach, osd_hit *hit) {
+    const osd_caster *c = v->caster;
+    const float behind = 0.01f * v->reach;
+    const osd_vec d = osd_times(way, ray.direction), o = osd_plus_times(ray.origin, -behind, d);
+    struct RTCRayHit r = {{o.x, o.y, o.z, 0, d.x, d.y, d.z, 0, reach + behind, .mask = UINT32_MAX},
+                          {.geomID = RTC_INVALID_GEOMETRY_ID}};
+#if RTC_VERSION_MAJOR < 4
+    struct RTCIntersectContext context;
+    rtcInitIntersectContext(&context);
+    c->rtcIntersect1(c->scene, &context, &r);
+#else
+    c->rtcIntersect1(c->scene, &r, NULL);
+#endif
+    const osd_vec flat = osd_unit(osd_vec_of(r.hit.Ng_x, r.hit.Ng_y, r.hit.Ng_z));
+    if (r.hit.geomID == RTC_INVALID_GEOMETRY_ID || v->facing * osd_dot(flat, ray.direction) < 0) return;
+    const float shares[3] = {1 - r.hit.u - r.hit.v, r.hit.u, r.hit.v};
+    osd_vec normal = {0, 0, 0};
+    for (uint32_t k = 0; k < 3; ++k) {
+        const osd_vec own = c->normals[c->triangles[3 * (size_t)r.hit.primID + k]];
+        normal = osd_plus_times(normal, shares[k], osd_dot(own, flat) > SMOOTH_COSINE ? own : flat);
+    }
+    *hit = (osd_hit){osd_unit(normal), way * (r.ray.tfar - behind)};
+}
+
+void osd_cast(void *volley, uint32_t begin, uint32_t end) {
+    const osd_volley *v = volley;
+    for (uint32_t i = begin; i < end; ++i) {
+        osd_hit *hit = &v->hits[i];
+        *hit = (osd_hit){{0, 0, 0}, 0};
+        if (osd_length(v->rays[i].direction) == 0 || !(osd_length(v->rays[i].origin) + v->reach < 1e18f)) continue;
+        look(v, v->rays[i], 1, v->reach, hit);
+        look(v, v->rays[i], -1, osd_length(hit->normal) != 0 ? fabsf(hit->distance) : v->reach, hit);
+    }
+}

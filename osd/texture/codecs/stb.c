@@ -1,0 +1,92 @@
+/* JPEG, TGA and PPM, through a private copy of stb_image. It pads a truncated file in silence, so that is checked
+ * first. */
+#include "texture/codecs.h"
+
+#include <string.h>
+
+#define STB_IMAGE_STATIC
+#define STBI_NO_STDIO
+#ifndef __clang_analyzer__
+#define STB_IMAGE_IMPLEMENTATION
+#endif
+#define STBI_ONLY_JPEG
+#define STBI_ONLY_TGA
+#define STBI_ONLY_PNM
+#define STBI_NO_LINEAR
+#define STBI_NO_FAILURE_STRINGS
+#define STBI_NO_THREAD_LOCALS
+#define STBI_ASSERT(condition) ((void)0)
+#include <stb_image.h>
+
+/* The last scan must be followed by an end marker, and each 8 by 8 block takes a bit or more. */
+static bool is_whole_jpeg(const osd_image_file *f) {
+    bool ended = false;
+    for (size_t at = f->size - 2; at > 0 && !(f->bytes[at] == 0xFF && f->bytes[at + 1] == 0xDA && ended); --at) {
+        if (f->bytes[at] == 0xFF && f->bytes[at + 1] == 0xDA) return false;
+        ended = ended || (f->bytes[at] == 0xFF && f->bytes[at + 1] == 0xD9);
+    }
+    return ended && f->size >= (size_t)f->raster.width * f->raster.height / 512;
+}
+
+static bool is_whole_tga(const osd_image_file *f) {
+    enum { HEADER = 18, RUNS = 8 };
+    const uint8_t *b = f->bytes;
+    if (f->size < HEADER) return false;
+    const size_t depth = (b[16] + 7u) / 8, count = (size_t)f->raster.width * f->raster.height;
+    size_t at = HEADER + b[0] + (b[1] != 0 ? (b[5] + 256 * (size_t)b[6]) * ((b[7] + 7u) / 8) : 0), done = 0;
+    if (b[2] < RUNS) return at + count * depth <= f->size;
+    while (done < count && at < f->size) {
+        const size_t length = b[at] % 128u + 1;
+        at += 1 + depth * (b[at] >= 128 ? 1 : length);
+        done += length;
+    }
+    return done >= count && at <= f->size;
+}
+
+/* Reads the width, the height and the largest value, and returns where the samples start. */
+static size_t read_pnm_header(const osd_image_file *f, uint32_t numbers[3]) {
+    size_t at = 2;
+    for (uint32_t i = 0; i < 3; ++i) {
+        for (bool comment = false; at < f->size && (comment || f->bytes[at] <= ' ' || f->bytes[at] == '#'); ++at)
+            comment = f->bytes[at] == '#' || (comment && f->bytes[at] != '\n' && f->bytes[at] != '\r');
+        for (numbers[i] = 0; at < f->size && f->bytes[at] >= '0' && f->bytes[at] <= '9'; ++at)
+            numbers[i] = 10 * osd_min(numbers[i], 400000000) + (f->bytes[at] - '0');
+    }
+    return at + 1;
+}
+
+static osd_status check(osd_image_file *f) {
+    osd_raster *r = &f->raster;
+    const bool is_pnm = f->size > 2 && f->bytes[0] == 'P' && f->bytes[1] >= '1' && f->bytes[1] <= '6',
+               is_jpeg = f->size > 2 && f->bytes[0] == 0xFF && f->bytes[1] == 0xD8;
+    uint32_t numbers[3] = {0};
+    int width = 0, height = 0;
+    const size_t start = is_pnm ? read_pnm_header(f, numbers) : 0;
+    if (is_pnm && start <= f->size && (f->bytes[1] < '5' || numbers[2] != 255))
+        return OSD_IMAGE_FAIL(f,
+                              "only binary PPM and PGM with 255 as the largest value are read; save it so, or as PNG");
+    if (f->size > INT32_MAX || (!is_pnm && !stbi_info_from_memory(f->bytes, (int)f->size, &width, &height, NULL)))
+        return OSD_IMAGE_FAIL(f, is_jpeg ? "the JPEG file is truncated or damaged, or of a rare kind"
+                                         : "it is not a PNG, JPEG, TGA or PPM file");
+    r->width = is_pnm ? numbers[0] : (uint32_t)width, r->height = is_pnm ? numbers[1] : (uint32_t)height;
+    if (start <= f->size) OSD_TRY(osd_size_check(f->path, r->width, r->height, f->error));
+    const bool whole = is_pnm    ? start + (size_t)r->width * r->height * (f->bytes[1] == '6' ? 3 : 1) <= f->size
+                       : is_jpeg ? is_whole_jpeg(f)
+                                 : is_whole_tga(f);
+    return whole ? OSD_OK : OSD_IMAGE_FAIL(f, "the file is truncated");
+}
+
+osd_status osd_stb_read(osd_image_file *file, uint8_t **out) {
+    osd_raster *r = &file->raster;
+    OSD_TRY(check(file));
+    r->deep = false;
+    r->pitch = 4 * (uint64_t)r->width;
+    *out = OSD_NEW(file->pool, uint8_t, r->pitch * r->height);
+    if (*out == NULL) return OSD_NO_MEMORY(file->error);
+    int width = 0, height = 0, channels = 0;
+    stbi_uc *pixels = stbi_load_from_memory(file->bytes, (int)file->size, &width, &height, &channels, 4);
+    const bool read = pixels != NULL && (uint32_t)width == r->width && (uint32_t)height == r->height;
+    if (read) memcpy(*out, pixels, r->pitch * r->height);
+    stbi_image_free(pixels);
+    return read ? OSD_OK : OSD_IMAGE_FAIL(file, "the image is damaged, or too large for memory");
+}

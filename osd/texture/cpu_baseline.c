@@ -1,0 +1,3 @@
+#include "texture/cpu_encode.h"
+
+void osd_encode_baseline(void *job, uint32_t begin, uint32_t end) { osd_encode_range(job, begin, end); }

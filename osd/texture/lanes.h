@@ -1,0 +1,110 @@
+/* A float for each of several blocks. The encoders never branch on a block's own data, so one source serves a SIMD
+ * unit, with OSD_LANES blocks at a time, and a GPU's thread, with one. */
+#ifndef OSD_TEXTURE_LANES_H
+#define OSD_TEXTURE_LANES_H
+
+#include "base/common.h"
+
+#include <math.h>
+#include <string.h>
+
+#if defined(__CUDACC__) || !defined(__GNUC__)
+#define OSD_LANES 1
+#define OSD_LANE(lanes, i) (lanes)
+typedef float osd_lanes;
+typedef int32_t osd_words; /* also what a comparison gives */
+
+OSD_RULE osd_lanes osd_pick(osd_words mask, osd_lanes a, osd_lanes b) { return mask != 0 ? a : b; }
+OSD_RULE osd_words osd_whole(osd_lanes a) { return (int32_t)a; }
+OSD_RULE osd_lanes osd_real(osd_words a) { return (float)a; }
+OSD_RULE osd_lanes osd_low(osd_lanes a, osd_lanes b) { return fminf(a, b); }
+OSD_RULE osd_lanes osd_high(osd_lanes a, osd_lanes b) { return fmaxf(a, b); }
+OSD_RULE osd_lanes osd_root(osd_lanes a) { return sqrtf(a); }
+#else
+#ifdef __AVX2__
+#define OSD_LANES 8
+#define OSD_X86(operation) __builtin_ia32_##operation##ps256
+#else
+#define OSD_LANES 4
+#define OSD_X86(operation) __builtin_ia32_##operation##ps
+#endif
+#define OSD_LANE(lanes, i) ((lanes)[i])
+typedef float osd_lanes __attribute__((vector_size(4 * OSD_LANES)));
+typedef int32_t osd_words __attribute__((vector_size(4 * OSD_LANES)));
+
+OSD_RULE osd_lanes osd_pick(osd_words mask, osd_lanes a, osd_lanes b) {
+    return (osd_lanes)((mask & (osd_words)a) | (~mask & (osd_words)b));
+}
+OSD_RULE osd_words osd_whole(osd_lanes a) { return __builtin_convertvector(a, osd_words); }
+OSD_RULE osd_lanes osd_real(osd_words a) { return __builtin_convertvector(a, osd_lanes); }
+#ifdef __x86_64__
+OSD_RULE osd_lanes osd_low(osd_lanes a, osd_lanes b) { return OSD_X86(min)(a, b); }
+OSD_RULE osd_lanes osd_high(osd_lanes a, osd_lanes b) { return OSD_X86(max)(a, b); }
+OSD_RULE osd_lanes osd_root(osd_lanes a) { return OSD_X86(sqrt)(a); }
+#else
+OSD_RULE osd_lanes osd_low(osd_lanes a, osd_lanes b) { return osd_pick(a < b, a, b); }
+OSD_RULE osd_lanes osd_high(osd_lanes a, osd_lanes b) { return osd_pick(a > b, a, b); }
+OSD_RULE osd_lanes osd_root(osd_lanes a) {
+    for (uint32_t i = 0; i < OSD_LANES; ++i) a[i] = sqrtf(a[i]);
+    return a;
+}
+#endif
+#endif
+
+#ifdef __CUDA_ARCH__
+#define OSD_ROLLED _Pragma("unroll 1")
+#else
+#define OSD_ROLLED
+#endif
+
+OSD_RULE osd_lanes osd_all(float value) {
+    const osd_lanes zero = {0};
+    return value - zero;
+}
+
+/* Of values that are not negative. */
+OSD_RULE osd_lanes osd_floor(osd_lanes a) {
+#ifdef __CUDA_ARCH__
+    return __fadd_rd(a, 0x1p23f) - 0x1p23f; /* two additions are quicker than one conversion */
+#else
+    return osd_real(osd_whole(a));
+#endif
+}
+
+OSD_RULE osd_lanes osd_within(osd_lanes a, float most) { return osd_low(osd_high(a, osd_all(0)), osd_all(most)); }
+OSD_RULE osd_lanes osd_only(osd_words mask, osd_lanes a) { return osd_pick(mask, a, osd_all(0)); }
+
+OSD_RULE bool osd_any(osd_words mask) {
+    int32_t any = 0;
+    for (uint32_t i = 0; i < OSD_LANES; ++i) any |= OSD_LANE(mask, i);
+    return any != 0;
+}
+
+/* Each lane from its own row. */
+OSD_RULE osd_lanes osd_from_rows(const osd_lanes *rows, osd_words row) {
+    osd_lanes out = {0};
+    for (uint32_t i = 0; i < OSD_LANES; ++i) OSD_LANE(out, i) = OSD_LANE(rows[OSD_LANE(row, i)], i);
+    return out;
+}
+
+OSD_RULE osd_words osd_bits(osd_lanes a) {
+    osd_words bits;
+    memcpy(&bits, &a, sizeof bits);
+    return bits;
+}
+
+/* Puts a number below `limit`, a power of two, in the last bits of a positive float, to follow it through a sort. */
+OSD_RULE osd_lanes osd_tagged(osd_lanes a, int32_t tag, int32_t limit) {
+    const osd_words bits = (osd_bits(a) & -limit) | tag;
+    memcpy(&a, &bits, sizeof bits);
+    return a;
+}
+
+enum { OSD_TEXELS = 16 };
+
+typedef struct osd_texels {
+    osd_lanes of[4][OSD_TEXELS];   /* by channel, from 0 to 255 */
+    osd_lanes weights[OSD_TEXELS]; /* 0 beyond the image's edge */
+} osd_texels;
+
+#endif
