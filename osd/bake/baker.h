@@ -32,8 +32,7 @@ typedef struct osd_volley {
     const osd_ray *rays;
     osd_hit *hits;
     float reach;
-    float
-        facing; /* 1 or -1: a triangle counts only if its normal runs with the ray's direction, or against it; 0: any */
+    float facing; /* 1 or -1: the scan's normals run with the rays' directions, or against them; 0: not known */
 } osd_volley;
 
 /* A task over an osd_volley. Each ray looks both ways, and keeps the nearer hit. */

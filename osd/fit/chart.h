@@ -47,13 +47,13 @@ OSD_RULE void osd_chart_clear(const osd_chart *c, uint32_t texel) {
 }
 
 /* Neighbouring faces may both reach a texel at their border, more so where their grids differ. That is no overlap. */
-OSD_RULE void osd_chart_settle(const osd_chart *c, uint32_t texel, uint32_t triangle, osd_location at, float cell) {
+OSD_RULE void osd_chart_settle(const osd_chart *c, uint32_t texel, uint32_t triangle, osd_location at, float du,
+                               float dv) {
     const uint32_t owner = c->owners[texel];
-    const float inside =
-        osd_lesser(osd_lesser(at.u, at.v), 1 - (c->triangular ? at.u + at.v : osd_greater(at.u, at.v)));
+    const float to_far_u = 1 - at.u - (c->triangular ? at.v : 0);
+    const float cells_inside = osd_lesser(osd_lesser(at.u, to_far_u) / du, osd_lesser(at.v, 1 - at.v) / dv);
     if (owner == triangle) c->locations[texel] = at;
-    if (c->corners[owner / 2].face != at.face && inside > cell * (0.01f + 0.15f * cell))
-        osd_lower_to(&c->rivals[texel], triangle);
+    if (c->corners[owner / 2].face != at.face && cells_inside > 0.05f) osd_lower_to(&c->rivals[texel], triangle);
 }
 
 /* The first round bids for the triangle's texels, and the second settles them. */
@@ -85,7 +85,7 @@ OSD_RULE void osd_chart_draw(const osd_chart *c, uint32_t triangle, bool settles
             const osd_location at = osd_within_face(o.face, o.u + s * (a.u - o.u) + t * (b.u - o.u),
                                                     o.v + s * (a.v - o.v) + t * (b.v - o.v), c->triangular);
             if (settles)
-                osd_chart_settle(c, texel, triangle, at, osd_greater(fabsf(a.u - b.u), fabsf(a.v - b.v)));
+                osd_chart_settle(c, texel, triangle, at, fabsf(a.u - b.u), fabsf(a.v - b.v));
             else
                 osd_lower_to(&c->owners[texel], triangle);
         }

@@ -77,7 +77,7 @@ OSD_RULE void osd_hit_points(const osd_casting *c, uint32_t i) {
     float total = 0;
     for (uint32_t k = 0; k < count; ++k) {
         const osd_vec offset = osd_times(1 / radius, osd_minus(c->points[found[k]], c->queries[i]));
-        const float weight = 1.01f - osd_dot(offset, offset);
+        const float left = 1.01f - osd_dot(offset, offset), weight = left * left * left;
         sum = osd_plus_times(sum, weight, offset), total += weight;
         spread = osd_form_plus(spread, osd_form_times(weight, osd_outer(offset)));
     }

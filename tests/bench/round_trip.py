@@ -57,6 +57,5 @@ if __name__ == "__main__":
     o = parser.parse_args()
     for with_faces in True, False:
         share, degrees, result, taken = measure(o.cage, o.size, o.level, faces=with_faces, device=o.device)
-        print(
-            f"faces: {with_faces}, {share:.3%}, {degrees:.2f} degrees, {taken:.2f} s, covered, missed, overlapping: {result[2:]}"
-        )
+        print(f"faces: {with_faces}, {share:.3%}, {degrees:.2f} degrees, {taken:.2f} s")
+        print(f"  {result.covered} texels, {result.missed} missed, {result.overlapping} overlapping")

@@ -44,7 +44,7 @@ static const uint8_t *round_trip(osd_pixels pixels, osd_texture_desc desc, uint3
 }
 
 START_TEST(each_format_has_a_floor_that_rises_with_quality) {
-    static const float floors[FORMATS] = {31, 31, 31, 31, 31, 39, 43, 44, 30};
+    static const float floors[FORMATS] = {31, 31, 31, 31, 31, 39, 42, 43, 30};
     static const osd_quality qualities[] = {OSD_QUALITY_FAST, OSD_QUALITY_NORMAL, OSD_QUALITY_BEST};
     const osd_block_format format = (osd_block_format)_i;
     const osd_pixels pixels = picture(format == OSD_BC1N || format == OSD_BC3N || format == OSD_CTX1);

@@ -8,12 +8,14 @@
 
 #define EACH_FUNCTION(X)                                                                                               \
     X(rtcNewDevice)                                                                                                    \
-    X(rtcReleaseDevice) X(rtcGetDeviceError) X(rtcNewScene) X(rtcReleaseScene) X(rtcSetSceneFlags) X(rtcCommitScene)   \
-        X(rtcNewGeometry) X(rtcSetNewGeometryBuffer) X(rtcCommitGeometry) X(rtcAttachGeometry) X(rtcReleaseGeometry)   \
-            X(rtcIntersect1)
+    X(rtcReleaseDevice)                                                                                                \
+    X(rtcGetDeviceError) X(rtcNewScene) X(rtcReleaseScene) X(rtcSetSceneFlags) X(rtcCommitScene) X(rtcNewGeometry)     \
+        X(rtcSetNewGeometryBuffer) X(rtcCommitGeometry) X(rtcAttachGeometry) X(rtcReleaseGeometry) X(rtcIntersect1)
 #define DECLARE(name) __typeof__(name) *(name);
 #define FIND(name) found = find(library, #name, &c->name) && found;
 
+#define BACK_COST 4.0f /* a back counts as this much further; only a near one is likely to be a fold of the detail */
+#define GRAZING_COSINE 0.3f /* beside a hard edge, a ray skims the next side, and could hit it anywhere */
 #define SMOOTH_COSINE 0.75f /* a vertex's normal that is further from its triangle's lies on a hard edge */
 
 struct osd_caster {
@@ -84,12 +86,12 @@ void osd_caster_close(osd_caster *caster) {
     if (caster != NULL && caster->device != NULL) caster->rtcReleaseDevice(caster->device);
 }
 
-/* It starts a little behind the surface, which the scan may touch. */
-static void look(const osd_volley *v, osd_ray ray, float way, float reach, osd_hit *hit) {
+/* It starts a little behind the surface, which the scan may touch. A hit replaces one of a higher cost. */
+static void look(const osd_volley *v, osd_ray ray, float way, float *cost, osd_hit *hit) {
     const osd_caster *c = v->caster;
-    const float behind = 0.01f * v->reach;
+    const float behind = 1e-3f * v->reach;
     const osd_vec d = osd_times(way, ray.direction), o = osd_plus_times(ray.origin, -behind, d);
-    struct RTCRayHit r = {{o.x, o.y, o.z, 0, d.x, d.y, d.z, 0, reach + behind, .mask = UINT32_MAX},
+    struct RTCRayHit r = {{o.x, o.y, o.z, 0, d.x, d.y, d.z, 0, *cost + behind, .mask = UINT32_MAX},
                           {.geomID = RTC_INVALID_GEOMETRY_ID}};
 #if RTC_VERSION_MAJOR < 4
     struct RTCIntersectContext context;
@@ -99,7 +101,9 @@ static void look(const osd_volley *v, osd_ray ray, float way, float reach, osd_h
     c->rtcIntersect1(c->scene, &r, NULL);
 #endif
     const osd_vec flat = osd_unit(osd_vec_of(r.hit.Ng_x, r.hit.Ng_y, r.hit.Ng_z));
-    if (r.hit.geomID == RTC_INVALID_GEOMETRY_ID || v->facing * osd_dot(flat, ray.direction) < 0) return;
+    const float own_cost = fabsf(r.ray.tfar - behind) * (v->facing * osd_dot(flat, ray.direction) < 0 ? BACK_COST : 1);
+    if (r.hit.geomID == RTC_INVALID_GEOMETRY_ID || own_cost > *cost || fabsf(osd_dot(flat, d)) < GRAZING_COSINE) return;
+    *cost = own_cost;
     const float shares[3] = {1 - r.hit.u - r.hit.v, r.hit.u, r.hit.v};
     osd_vec normal = {0, 0, 0};
     for (uint32_t k = 0; k < 3; ++k) {
@@ -115,7 +119,8 @@ void osd_cast(void *volley, uint32_t begin, uint32_t end) {
         osd_hit *hit = &v->hits[i];
         *hit = (osd_hit){{0, 0, 0}, 0};
         if (osd_length(v->rays[i].direction) == 0 || !(osd_length(v->rays[i].origin) + v->reach < 1e18f)) continue;
-        look(v, v->rays[i], 1, v->reach, hit);
-        look(v, v->rays[i], -1, osd_length(hit->normal) != 0 ? fabsf(hit->distance) : v->reach, hit);
+        float cost = v->reach;
+        look(v, v->rays[i], 1, &cost, hit);
+        look(v, v->rays[i], -1, &cost, hit);
     }
 }
