@@ -1,5 +1,6 @@
 if(TARGET osier_options)
     add_subdirectory(bench)
+    add_subdirectory(fuzz)
 endif()
 
 find_package(PkgConfig QUIET)

@@ -1,6 +1,7 @@
 #include "materials.h"
 
-#include <ctype.h>
+#include "mtl.h"
+
 #include <string.h>
 
 enum { MOST_LIBRARY_BYTES = 1 << 24, MOST_IMAGE_BYTES = 1 << 28 };
@@ -13,48 +14,28 @@ static void resolve(const char *from, const char *name, char out[VIEW_PATH]) {
     for (char *at = strchr(out, '\\'); at != NULL; at = strchr(at, '\\')) *at = '/';
 }
 
-static void load_map(osd_context *context, const char *library, const char *words, bool holds_normals,
+static void load_map(osd_context *context, const char *library, const char *name, bool holds_normals,
                      view_texture *out) {
     char path[VIEW_PATH];
     struct stat facts;
     osd_error ignored;
-    if (words == NULL || out->name != 0) return;
-    resolve(library, words[0] == '-' && strrchr(words, ' ') != NULL ? strrchr(words, ' ') + 1 : words, path);
+    if (name == NULL || out->name != 0) return;
+    resolve(library, name, path);
     if (stat(path, &facts) == 0 && S_ISREG(facts.st_mode) && facts.st_size <= MOST_IMAGE_BYTES)
         view_texture_load(context, path, holds_normals, out, &ignored);
 }
 
-/* The rest of the line if it starts with the keyword, and otherwise NULL. */
-static char *after(char *line, const char *keyword) {
-    line += strspn(line, " \t\xEF\xBB\xBF");
-    if (strncmp(line, keyword, strlen(keyword)) != 0 || !isspace((unsigned char)line[strlen(keyword)])) return NULL;
-    for (char *end = line + strlen(line); end > line && isspace((unsigned char)end[-1]);) *--end = '\0';
-    line += strlen(keyword);
-    return line + strspn(line, " \t");
-}
-
-static void read_line(osd_context *context, char *line, const char *library, view_material *material) {
-    char *rest = after(line, "Kd");
-    for (char *comma = rest != NULL ? strchr(rest, ',') : NULL; comma != NULL; comma = strchr(comma, ',')) *comma = '.';
-    for (uint32_t i = 0; rest != NULL && i < 3; ++i) material->colour[i] = strtof(rest, &rest);
-    load_map(context, library, after(line, "map_Kd"), false, &material->texture);
-    load_map(context, library, after(line, "norm"), true, &material->normals);
-}
-
 static void read_library(const view_document *d, const char *path, view_material *items) {
-    const osd_labels *names = &d->cage.materials;
     size_t size = 0;
-    char *text = cli_read_file(path, MOST_LIBRARY_BYTES, &size), *next = NULL;
-    view_material *current = NULL;
-    for (char *line = text != NULL ? strtok_r(text, "\r\n", &next) : NULL; line != NULL;
-         line = strtok_r(NULL, "\r\n", &next)) {
-        const char *name = after(line, "newmtl");
-        if (name != NULL) current = NULL;
-        for (size_t i = 0; name != NULL && i < names->name_count; ++i)
-            if (strcmp(names->names[i], name) == 0) current = &items[i];
-        if (current != NULL) read_line(d->context, line, path, current);
+    view_mtl *found = VIEW_NEW(view_mtl, d->cage.materials.name_count);
+    char *bytes = cli_read_file(path, MOST_LIBRARY_BYTES, &size);
+    char *text = bytes != NULL && found != NULL ? view_mtl_parse(bytes, size, &d->cage.materials, found) : NULL;
+    for (size_t i = 0; text != NULL && i < d->cage.materials.name_count; ++i) {
+        if (found[i].has_colour) memcpy(items[i].colour, found[i].colour, sizeof items[i].colour);
+        load_map(d->context, path, found[i].texture, false, &items[i].texture);
+        load_map(d->context, path, found[i].normals, true, &items[i].normals);
     }
-    free(text);
+    free(text), free(bytes), free(found);
 }
 
 view_materials view_materials_load(const view_document *d) {

@@ -1,0 +1,65 @@
+"""Builds the fuzzers with Clang under ASan and UBSan, in build-fuzz/, and runs each in turn.
+
+run.py [--seconds N] [NAME ...]
+"""
+
+import argparse
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import numpy as np
+from PIL import Image
+
+ROOT = Path(__file__).resolve().parents[2]
+BUILD = ROOT / "build-fuzz"
+NAMES = ["obj", "ply", "scan", "mtl", "dds", "image", "topology"]
+PLY = (
+    "ply\nformat ascii 1.0\nelement vertex 3\nproperty float x\nproperty double y\nproperty short z\n"
+    "property uchar red\nelement face 1\nproperty list uchar int vertex_indices\nproperty list int float texcoord\n"
+    "end_header\n0 0 0 1\n1 0 0 2\n0 1 0 3\n3 0 1 2 6 0 0 1 0 0 1\n"
+)
+MTL = "newmtl a\nKd 0,5 1 0\nmap_Kd -s 1 1 1 -clamp on x y.png\nnewmtl b c\nnorm n.dds\n"
+
+
+def osier(*arguments):
+    subprocess.run([BUILD / "bin/osier", *arguments], check=True, capture_output=True)
+
+
+def seed(name, folder):
+    texts = {"ply": [PLY], "mtl": [MTL], "scan": ["x,y,z\n0,0,0\n1,0,nan\n0,1,2\n5,1,1\n", "1,5;2;3\n"]}.get(name, [])
+    if name in ("obj", "scan"):
+        texts += [path.read_text() for path in (ROOT / "meshes").glob("*.obj") if path.stat().st_size < 4000]
+    for number, text in enumerate(texts):
+        for encoding in "utf-8", "utf-16":
+            (folder / f"{number}-{encoding}").write_text(text, encoding)
+    if name == "ply":
+        (folder / "big").write_bytes(PLY.replace("ascii", "binary_big_endian").encode() + bytes(60))
+        osier("subdivide", ROOT / "meshes/sheet.obj", "--level", "0", "--normals", "-o", folder / "little.ply")
+    image = Image.fromarray(np.random.default_rng(0).integers(0, 256, (5, 9, 3), np.uint8))
+    if name in ("image", "dds"):
+        for ending in "png", "jpg", "tga", "ppm":
+            image.save(folder / f"rgb.{ending}")
+        image.quantize(4).save(folder / "runs.tga", compression="tga_rle")
+        image.save(folder / "progressive.jpg", progressive=True)
+    for kind in ("bc1", "bc2", "bc3n", "bc5", "ctx1") if name == "dds" else ():
+        osier("compress", folder / "rgb.png", "--format", kind, "-o", folder / f"{kind}.dds")
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(usage=__doc__)
+    parser.add_argument("names", nargs="*", default=NAMES)
+    parser.add_argument("--seconds", type=int, default=600)
+    options = parser.parse_args()
+    subprocess.run(["cmake", "--preset", "fuzz"], cwd=ROOT, check=True)
+    targets = ["osier", *(f"fuzz_{name}" for name in options.names)]
+    subprocess.run(["cmake", "--build", BUILD, "-j", str(os.cpu_count()), "--target", *targets], check=True)
+    failures = 0
+    for name in options.names:
+        corpus = BUILD / "corpus" / name
+        corpus.mkdir(parents=True, exist_ok=True)
+        seed(name, corpus)
+        flags = f"-max_total_time={options.seconds}", "-max_len=4096", "-timeout=10", f"-artifact_prefix={name}-"
+        failures += subprocess.run([BUILD / f"tests/fuzz_{name}", corpus, *flags], cwd=BUILD).returncode != 0
+    sys.exit(failures)
