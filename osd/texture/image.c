@@ -34,7 +34,9 @@ static osd_status load(osd_image_file *f, bool as_heights, const float *range, o
     OSD_TRY(osd_file_read(f->path, f->pool, &bytes, &f->size, f->error));
     f->bytes = (const uint8_t *)bytes;
     f->raster.deep = as_heights;
-    OSD_TRY(f->size >= 4 && memcmp(bytes, "\x89PNG", 4) == 0 ? osd_png_read(f, &samples) : osd_stb_read(f, &samples));
+    const bool is_png = f->size >= 4 && memcmp(bytes, "\x89PNG", 4) == 0,
+               is_jpeg = f->size >= 2 && memcmp(bytes, "\xFF\xD8", 2) == 0;
+    OSD_TRY((is_png ? osd_png_read : is_jpeg ? osd_jpeg_read : osd_stb_read)(f, &samples));
     osd_pool_give_back(f->pool, bytes);
     osd_image image = {{as_heights ? NULL : samples, f->raster.width, f->raster.height, 4 * (uint64_t)f->raster.width},
                        NULL};

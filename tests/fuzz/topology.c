@@ -68,8 +68,10 @@ static void compare(const osd_mesh *mesh, const osd_tables_desc *rules, osd_fram
     osd_tables_info info = {.struct_size = sizeof info};
     if (!fuzz_succeeded(osd_tables_create(fuzz_context(), mesh, rules, &tables, &fuzz_error))) return;
     osd_tables_describe(tables, &info, NULL);
-    fuzz_require(info.vertex_count == exact->vertex_count && info.index_count == exact->index_count,
-                 "the counts agree");
+    fuzz_require(info.index_count == exact->index_count, "the counts agree");
+    uint32_t *indices = calloc((size_t)info.index_count + 1, sizeof *indices);
+    fuzz_require(osd_tables_indices(tables, OSD_ORDER_STABLE, indices, (size_t)info.index_count, &fuzz_error) == OSD_OK,
+                 "it has indices");
     float *out = calloc(info.vertex_count + 1, 6 * sizeof(float));
     frame.refined = (osd_output){out, 3, .stride = 6};
     frame.normals = (osd_output){out, 3 * rules->tangents, 6, .offset = 3};
@@ -78,11 +80,13 @@ static void compare(const osd_mesh *mesh, const osd_tables_desc *rules, osd_fram
                      &evaluator, &fuzz_error) == OSD_OK &&
                      osd_evaluator_run(evaluator, &frame, &fuzz_error) == OSD_OK,
                  "it evaluates");
-    for (size_t i = 0; out != NULL && i < 3 * (size_t)info.vertex_count; ++i)
-        fuzz_require(fabs((double)out[i / 3 * 6 + i % 3] - exact->values[i]) < 1e-4 &&
-                         isfinite(out[i / 3 * 6 + 3 + i % 3]),
+    for (size_t i = 0; out != NULL && indices != NULL && i < 3 * (size_t)info.index_count; ++i) {
+        const float *own = out + 6 * (size_t)indices[i / 3] + i % 3;
+        fuzz_require(fabs((double)own[0] - exact->values[3 * (size_t)exact->indices[i / 3] + i % 3]) < 1e-4,
                      "the values agree");
-    free(out);
+        fuzz_require(isfinite(own[3]), "normals are finite");
+    }
+    free(out), free(indices);
     osd_evaluator_destroy(evaluator);
     osd_tables_destroy(tables);
 }

@@ -55,7 +55,7 @@ def waves(tmp_path):
 def test_images_read_as_in_pillow_and_truncated_ones_do_not(osier, tmp_path, name):
     path, data = tmp_path / name, FILES[name]
     path.write_bytes(data)
-    assert np.abs(library.read_image(path) - pixels_of(path)).max() <= (3 if data[6:10] == b"JFIF" else 0)
+    assert np.abs(library.read_image(path) - pixels_of(path)).max() == 0
     for size in 0, 9, 40, len(data) // 2, len(data) - 28:
         path.write_bytes(data[:size])
         message = osier("compress", name, "-o", "out.dds", "--format", "bc1", status=1).stderr

@@ -74,8 +74,7 @@ static void read_all(session *s) {
     r->width = png_get_image_width(s->png, s->info), r->height = png_get_image_height(s->png, s->info);
     check(s, osd_size_check(s->file.path, r->width, r->height, s->file.error));
     if (png_get_rowbytes(s->png, s->info) * r->height / BEST_DEFLATION > s->file.size)
-        check(s, OSD_IMAGE_FAIL(&s->file, "the file is truncated: it is too short for %u by %u pixels", r->width,
-                                r->height));
+        check(s, OSD_IMAGE_TOO_SHORT(&s->file));
     png_set_expand(s->png);
     if (r->deep) {
         png_set_expand_16(s->png), png_set_strip_alpha(s->png);

@@ -1,4 +1,4 @@
-/* JPEG, TGA and PPM, through a private copy of stb_image. It pads a truncated file in silence, so that is checked
+/* TGA and PPM, through a private copy of stb_image. It pads a truncated file in silence, so that is checked
  * first. */
 #include "texture/codecs.h"
 
@@ -9,7 +9,6 @@
 #ifndef __clang_analyzer__
 #define STB_IMAGE_IMPLEMENTATION
 #endif
-#define STBI_ONLY_JPEG
 #define STBI_ONLY_TGA
 #define STBI_ONLY_PNM
 #define STBI_NO_LINEAR
@@ -17,16 +16,6 @@
 #define STBI_NO_THREAD_LOCALS
 #define STBI_ASSERT(condition) ((void)0)
 #include <stb_image.h>
-
-/* The last scan must be followed by an end marker, and each 8 by 8 block takes a bit or more. */
-static bool is_whole_jpeg(const osd_image_file *f) {
-    bool ended = false;
-    for (size_t at = f->size - 2; at > 0 && !(f->bytes[at] == 0xFF && f->bytes[at + 1] == 0xDA && ended); --at) {
-        if (f->bytes[at] == 0xFF && f->bytes[at + 1] == 0xDA) return false;
-        ended = ended || (f->bytes[at] == 0xFF && f->bytes[at + 1] == 0xD9);
-    }
-    return ended && f->size >= (size_t)f->raster.width * f->raster.height / 512;
-}
 
 static bool is_whole_tga(const osd_image_file *f) {
     enum { HEADER = 18, RUNS = 8 };
@@ -57,8 +46,7 @@ static size_t read_pnm_header(const osd_image_file *f, uint32_t numbers[3]) {
 
 static osd_status check(osd_image_file *f) {
     osd_raster *r = &f->raster;
-    const bool is_pnm = f->size > 2 && f->bytes[0] == 'P' && f->bytes[1] >= '1' && f->bytes[1] <= '6',
-               is_jpeg = f->size > 2 && f->bytes[0] == 0xFF && f->bytes[1] == 0xD8;
+    const bool is_pnm = f->size > 2 && f->bytes[0] == 'P' && f->bytes[1] >= '1' && f->bytes[1] <= '6';
     uint32_t numbers[3] = {0};
     int width = 0, height = 0;
     const size_t start = is_pnm ? read_pnm_header(f, numbers) : 0;
@@ -66,13 +54,11 @@ static osd_status check(osd_image_file *f) {
         return OSD_IMAGE_FAIL(f,
                               "only binary PPM and PGM with 255 as the largest value are read; save it so, or as PNG");
     if (f->size > INT32_MAX || (!is_pnm && !stbi_info_from_memory(f->bytes, (int)f->size, &width, &height, NULL)))
-        return OSD_IMAGE_FAIL(f, is_jpeg ? "the JPEG file is truncated or damaged, or of a rare kind"
-                                         : "it is not a PNG, JPEG, TGA or PPM file");
+        return OSD_IMAGE_FAIL(f, "it is not a PNG, JPEG, TGA or PPM file");
     r->width = is_pnm ? numbers[0] : (uint32_t)width, r->height = is_pnm ? numbers[1] : (uint32_t)height;
     if (start <= f->size) OSD_TRY(osd_size_check(f->path, r->width, r->height, f->error));
-    const bool whole = is_pnm    ? start + (size_t)r->width * r->height * (f->bytes[1] == '6' ? 3 : 1) <= f->size
-                       : is_jpeg ? is_whole_jpeg(f)
-                                 : is_whole_tga(f);
+    const bool whole =
+        is_pnm ? start + (size_t)r->width * r->height * (f->bytes[1] == '6' ? 3 : 1) <= f->size : is_whole_tga(f);
     return whole ? OSD_OK : OSD_IMAGE_FAIL(f, "the file is truncated");
 }
 
