@@ -1,3 +1,5 @@
+#include "base/context.h"
+
 #include "base/error.h"
 #include "base/simd.h"
 #include "base/system.h"
@@ -5,9 +7,17 @@
 
 #include <stdatomic.h>
 
+enum { WATCHES = 8, WATCHED_BYTES = 1 << 20 };
+
+typedef struct watch {
+    atomic_uintptr_t thread; /* 0 while it is free */
+    osd_progress *progress;  /* which only that thread touches */
+} watch;
+
 struct osd_context {
     osd_context_desc desc;
     atomic_uint_fast64_t held_bytes;
+    watch watches[WATCHES];
     osd_workers workers;
     osd_thread threads[];
 };
@@ -49,6 +59,7 @@ osd_status osd_context_create(const osd_context_desc *desc, osd_context **out, o
     if (context == NULL) return OSD_NO_MEMORY(error);
     context->desc = local;
     atomic_init(&context->held_bytes, 0);
+    for (uint32_t i = 0; i < WATCHES; ++i) atomic_init(&context->watches[i].thread, 0);
     osd_workers_start(&context->workers, context->threads, local.parallel_for == NULL ? local.thread_count - 1 : 0);
     if (local.parallel_for == NULL) context->desc.thread_count = context->workers.thread_count + 1;
     *out = context;
@@ -69,7 +80,27 @@ osd_simd osd_context_simd(const osd_context *context) { return context != NULL ?
 
 uint64_t osd_context_limit_bytes(const osd_context *context) { return context != NULL ? context->desc.limit_bytes : 0; }
 
+static watch *own_watch(osd_context *context) {
+    for (uint32_t i = 0; i < WATCHES; ++i)
+        if (atomic_load(&context->watches[i].thread) == osd_system_thread()) return &context->watches[i];
+    return NULL;
+}
+
+void osd_watch_begin(osd_progress *progress) {
+    osd_context *context = progress->context;
+    for (uint32_t i = 0; i < WATCHES && context->desc.progress != NULL && own_watch(context) == NULL; ++i)
+        if (atomic_compare_exchange_strong(&context->watches[i].thread, &(uintptr_t){0}, osd_system_thread()))
+            context->watches[i].progress = progress;
+}
+
+void osd_watch_end(const osd_progress *progress) {
+    watch *own = own_watch(progress->context);
+    if (own != NULL && own->progress == progress) atomic_store(&own->thread, 0);
+}
+
 void *osd_context_allocate(osd_context *context, size_t size) {
+    const watch *own = size >= WATCHED_BYTES ? own_watch(context) : NULL;
+    if (own != NULL && !osd_progress_at(own->progress, own->progress->fraction)) return NULL;
     const uint64_t held = atomic_fetch_add(&context->held_bytes, size) + size;
     void *memory = NULL;
     if (held <= context->desc.limit_bytes) memory = context->desc.allocate(context->desc.user, size, OSD_ALIGNMENT);
@@ -110,6 +141,7 @@ void osd_parallel_for(osd_context *context, uint32_t count, uint32_t grain, osd_
 
 bool osd_progress_at(osd_progress *progress, float fraction) {
     const osd_context_desc *host = &progress->context->desc;
+    progress->fraction = fraction;
     if (host->progress != NULL && !progress->cancelled)
         progress->cancelled = host->progress(host->user, progress->stage,
                                              progress->from + fraction * (progress->to - progress->from)) != 0;
@@ -118,7 +150,7 @@ bool osd_progress_at(osd_progress *progress, float fraction) {
 
 void osd_parallel_for_watched(osd_progress *progress, uint32_t count, uint32_t grain, osd_task task, void *job) {
     const osd_context_desc *host = &progress->context->desc;
-    const uint32_t pieces_in_round = 32,
+    const uint32_t pieces_in_round = 8,
                    round = host->progress != NULL ? grain * pieces_in_round * host->thread_count : count;
     for (uint32_t begin = 0, end = 0; begin < count && osd_progress_at(progress, (float)begin / (float)count);
          begin = end) {

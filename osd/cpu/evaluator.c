@@ -121,8 +121,9 @@ osd_status osd_evaluator_transpose(osd_evaluator *evaluator, const osd_gradient 
     OSD_REQUIRE(evaluator, error);
     osd_bound_gradient bound;
     OSD_TRY(osd_back_plan_bind(&evaluator->plan, gradient, evaluator->scratch, &bound, error));
-    if (bound.ends.length != 0) osd_cpu_transpose(evaluator->pool.context, &evaluator->plan, &evaluator->back, &bound);
-    return OSD_OK;
+    osd_progress progress = {.context = evaluator->pool.context, .stage = OSD_STAGE_REFINING};
+    if (bound.ends.length != 0) osd_cpu_transpose(&progress, &evaluator->plan, &evaluator->back, &bound);
+    return progress.cancelled ? OSD_CANCELLED(error) : OSD_OK;
 }
 
 osd_status osd_evaluator_create(const osd_tables *tables, const osd_evaluator_desc *desc, osd_evaluator **out,

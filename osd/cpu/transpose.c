@@ -32,13 +32,16 @@ static void run_partials(void *argument, uint32_t begin, uint32_t end) {
                                   &job->data);
 }
 
-void osd_cpu_transpose(osd_context *context, const osd_plan *plan, const osd_back_plan *back,
+void osd_cpu_transpose(osd_progress *progress, const osd_plan *plan, const osd_back_plan *back,
                        const osd_bound_gradient *gradient) {
     for (const osd_back_step *step = back->steps; step < back->steps + back->step_count; ++step) {
         back_job job = {step, &plan->steps[step->forward].leap, osd_back_transfer(step, gradient)};
-        if (step->kind == OSD_BACK_SUMS) osd_parallel_for(context, step->sums.row_count, ROWS_IN_TASK, run_sums, &job);
+        progress->from = progress->to;
+        progress->to = (float)(step + 1 - back->steps) / (float)back->step_count;
+        if (step->kind == OSD_BACK_SUMS)
+            osd_parallel_for_watched(progress, step->sums.row_count, ROWS_IN_TASK, run_sums, &job);
         if (step->kind == OSD_BACK_PARTIALS)
-            osd_parallel_for(context, job.leap->leap.tile_count, TILES_IN_TASK, run_partials, &job);
+            osd_parallel_for_watched(progress, job.leap->leap.tile_count, TILES_IN_TASK, run_partials, &job);
         for (uint32_t row = 0; !gradient->skip_edits && row < step->edit_rows; ++row)
             osd_edit_vertex(step->edits, row, 0, step->edit_rows, back->zeros, job.data.to, job.data.length,
                             job.data.to_stride);

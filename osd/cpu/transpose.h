@@ -4,7 +4,7 @@
 
 #include "tables/transpose.h"
 
-void osd_cpu_transpose(osd_context *context, const osd_plan *plan, const osd_back_plan *back,
+void osd_cpu_transpose(osd_progress *progress, const osd_plan *plan, const osd_back_plan *back,
                        const osd_bound_gradient *gradient);
 
 #endif

@@ -1,7 +1,7 @@
 #include "fit/cpu_tree.h"
 
 osd_status osd_cpu_loop(osd_workspace *w, uint32_t count, uint32_t grain, osd_task task, void *job) {
-    osd_progress still = {w->pool.context, w->progress.stage, w->fraction, w->fraction, false};
+    osd_progress still = {w->pool.context, w->progress.stage, w->fraction, .to = w->fraction};
     osd_parallel_for_watched(&still, count, grain, task, job);
     return still.cancelled ? OSD_CANCELLED(w->error) : OSD_OK;
 }

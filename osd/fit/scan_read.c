@@ -4,10 +4,13 @@
 #include "io/file.h"
 #include "io/ply.h"
 
+enum { MOST_FIELDS = 16 };
+
 typedef struct reader {
     osd_pool pool;
     osd_text text;
     osd_ply_contents lists;
+    uint32_t columns[3]; /* of x, y and z in a table */
     osd_error *error;
 } reader;
 
@@ -60,37 +63,78 @@ static osd_status read_obj_line(reader *r) {
     return osd_word_is(keyword, "f") || osd_word_is(keyword, "fo") ? read_face(r) : OSD_OK;
 }
 
-/* Splits at spaces, at semicolons, and at commas: all of them, or those that end a word. */
-static uint32_t take_fields(osd_text text, bool at_commas, osd_word fields[3]) {
+static osd_word trimmed(const osd_text *text, const char *begin, const char *end) {
+    osd_text piece = {text->name, begin, end, 0};
+    osd_word all = {begin, begin}, word;
+    for (bool first = true; osd_text_word(&piece, &word); first = false)
+        all = (osd_word){first ? word.begin : all.begin, word.end};
+    return all;
+}
+
+static uint32_t split_at(const osd_text *text, osd_word line, char separator, osd_word fields[MOST_FIELDS]) {
     uint32_t count = 0;
-    for (osd_word word; count < 3 && osd_text_word(&text, &word);)
-        for (const char *at = word.begin; count < 3 && word.begin < word.end; ++at) {
-            if (at != word.end && *at != ';' && !(*at == ',' && (at_commas || at + 1 == word.end))) continue;
-            if (at != word.begin) fields[count++] = (osd_word){word.begin, at};
-            word.begin = at == word.end ? at : at + 1;
-        }
+    for (const char *end = line.begin; count < MOST_FIELDS && end != NULL; line.begin = end != NULL ? end + 1 : NULL) {
+        end = memchr(line.begin, separator, osd_word_size(line));
+        fields[count++] = trimmed(text, line.begin, end != NULL ? end : line.end);
+    }
     return count;
 }
 
-/* Commas are decimal marks if that gives three numbers. Before the first point, titles and a count are passed over. */
-static osd_status read_xyz_line(reader *r) {
-    osd_word fields[3];
+/* Semicolons come first. Then spaces, unless the first word shows that its commas are not decimal marks. */
+static uint32_t take_fields(osd_text text, osd_word fields[MOST_FIELDS]) {
+    uint32_t count = 0, commas = 0;
+    while (count < MOST_FIELDS && osd_text_word(&text, &fields[count])) ++count;
+    if (count == 0) return 0;
+    const osd_word line = {fields[0].begin, fields[count - 1].end};
+    const char *semicolon = memchr(line.begin, ';', osd_word_size(line));
+    if (semicolon != NULL && semicolon + 1 != line.end) return split_at(&text, line, ';', fields);
+    fields[count - 1].end -= semicolon != NULL;
+    for (const char *at = line.begin; at < fields[0].end; ++at)
+        commas += *at != ',' ? 0 : at + 1 == fields[0].end ? 2 : 1;
     float value = 0;
-    uint32_t count = take_fields(r->text, false, fields);
-    if (count < 3 || !parse_coordinate(fields[0], &value)) count = take_fields(r->text, true, fields);
-    if (count == 0 || (r->lists.positions.count == 0 && (count == 1 || !parse_coordinate(fields[0], &value))))
-        return OSD_OK;
-    return add_point(r, fields, count);
+    const bool has_commas = memchr(line.begin, ',', osd_word_size(line)) != NULL;
+    const bool by_spaces =
+        !has_commas || (count >= 3 && commas < 2 && *fields[1].begin != ',' && parse_coordinate(fields[0], &value));
+    return by_spaces ? count : split_at(&text, line, ',', fields);
+}
+
+/* A title such as x, "X", //X or X (mm). */
+static bool names_axis(osd_word word, uint32_t axis) {
+    while (word.begin < word.end && (*word.begin == '"' || *word.begin == '/')) ++word.begin;
+    return word.begin < word.end && (*word.begin | 32) == "xyz"[axis] &&
+           (osd_word_size(word) == 1 || strchr(" \"([", word.begin[1]) != NULL);
+}
+
+/* Before the first point, a line with fewer than two numbers is a title or a count, and may name the columns. */
+static bool read_title(reader *r, const osd_word *fields, uint32_t count) {
+    uint32_t numbers = 0, named = 0, columns[3] = {0};
+    float value = 0;
+    for (uint32_t i = count; i-- != 0;) {
+        numbers += parse_coordinate(fields[i], &value);
+        for (uint32_t axis = 0; axis < 3; ++axis)
+            if (names_axis(fields[i], axis)) columns[axis] = i, named |= 1u << axis;
+    }
+    if (named == 7) memcpy(r->columns, columns, sizeof columns);
+    return numbers < 2 || (count - numbers > 1 && !parse_coordinate(fields[0], &value) && r->columns[0] == 0);
+}
+
+static osd_status read_xyz_line(reader *r) {
+    osd_word fields[MOST_FIELDS], chosen[3];
+    uint32_t count = take_fields(r->text, fields), found = 0;
+    while (count != 0 && osd_word_size(fields[count - 1]) == 0) --count;
+    if (count == 0 || (r->lists.positions.count == 0 && read_title(r, fields, count))) return OSD_OK;
+    for (; found < 3 && r->columns[found] < count; ++found) chosen[found] = fields[r->columns[found]];
+    return add_point(r, chosen, found);
 }
 
 /* It is OBJ unless a row of numbers comes before any vertex. */
 static bool is_obj(osd_text text) {
     do {
-        osd_word fields[3];
+        osd_text own = text;
+        osd_word fields[MOST_FIELDS];
         float value = 0;
-        const uint32_t count = take_fields(text, true, fields);
-        if (count != 0 && osd_word_is(fields[0], "v")) return true;
-        if (count > 1 && parse_coordinate(fields[0], &value)) return false;
+        if (osd_text_word(&own, fields) && osd_word_is(fields[0], "v")) return true;
+        if (take_fields(text, fields) > 1 && parse_coordinate(fields[0], &value)) return false;
     } while (osd_text_next_statement(&text));
     return false;
 }
@@ -133,7 +177,7 @@ osd_status osd_scan_read(osd_context *context, const char *path, osd_scan **out,
     *out = NULL;
     OSD_REQUIRE(context, error);
     OSD_REQUIRE(path, error);
-    reader r = {.pool = {.context = context}, .error = error};
+    reader r = {.pool = {.context = context}, .columns = {0, 1, 2}, .error = error};
     const osd_status status = read_scan(&r, path, out);
     osd_pool_free(r.pool);
     return status;

@@ -11,6 +11,8 @@ typedef struct reader {
     osd_error *error;
     const osd_ply_element *element;
     uint64_t index;
+    osd_progress progress;
+    float body_size;
 } reader;
 
 /* Binary files have no lines, so they name the element. */
@@ -136,7 +138,11 @@ static osd_status read_elements(reader *r) {
     use *uses = OSD_NEW_ZEROED(r->pool, use, element->property_count);
     if (uses == NULL) return OSD_NO_MEMORY(r->error);
     if (vertices) OSD_TRY(plan_vertices(r, properties, uses));
+    const osd_text *body = &r->header.body;
     for (r->index = 0; r->index < element->count; ++r->index) {
+        if ((uint16_t)r->index == UINT16_MAX &&
+            !osd_progress_at(&r->progress, 1 - (float)(body->end - body->at) / r->body_size))
+            return OSD_CANCELLED(r->error);
         for (uint32_t k = 0; k < element->property_count; ++k) {
             double value = 0;
             OSD_TRY(properties[k].count_type != OSD_PLY_TYPES
@@ -153,9 +159,10 @@ static osd_status read_elements(reader *r) {
 
 osd_status osd_ply_read(const char *name, const char *bytes, size_t size, osd_pool *pool, osd_ply_contents *out,
                         osd_error *error) {
-    reader r = {.out = out, .pool = pool, .error = error};
+    reader r = {.out = out, .pool = pool, .error = error, .progress = {pool->context, OSD_STAGE_READING, .to = 1}};
     *out = (osd_ply_contents){0};
     OSD_TRY(osd_ply_header_read(name, bytes, size, pool, &r.header, error));
+    r.body_size = (float)(r.header.body.end - r.header.body.at + 1);
     for (uint32_t i = 0; i < r.header.elements.count; ++i) {
         r.element = &r.header.elements.items[i];
         if (r.element->property_count != 0) OSD_TRY(read_elements(&r));

@@ -1,6 +1,7 @@
 /* Chooses the method and the level to leap from, and builds the tables. */
 #include "tables/build.h"
 
+#include "base/context.h"
 #include "tables/edits.h"
 #include "tables/numbering.h"
 #include "topology/channel.h"
@@ -128,7 +129,8 @@ static bool build_leap(osd_builder *b) {
     tables->info.method = OSD_METHOD_LEAP;
     tables->info.leap_levels = kinds.depth;
     tables->info.matrix_count = kinds.kind_count;
-    done = done && osd_matrices_build(&kinds, &tables->pool, &tables->leap) && osd_progress_at(b->progress, 0.7f) &&
+    done = done && osd_matrices_build(&kinds, b->progress, &tables->pool, &tables->leap) &&
+           osd_progress_at(b->progress, 0.7f) &&
            osd_tiles_build(&kinds, &b->output->topology, &tables->pool, &tables->leap, &tables->detour,
                            &tables->numberings[OSD_ORDER_EVALUATION], &tables->loose.first_target) &&
            (!tables->tangents || osd_turns_build(tables)) &&
@@ -221,7 +223,9 @@ osd_tables *osd_tables_build(const osd_request *request, osd_progress *progress,
                      .progress = progress,
                      .whole = {.rules = request->rules, .pool = empty},
                      .cut = {.rules = numbers, .topology = request->cut.topology, .pool = empty}};
+    osd_watch_begin(progress);
     const bool done = build(&b) && (last == NULL || fold_into_stencils(tables));
+    osd_watch_end(progress);
     if (done && last != NULL) {
         *last = *b.shape;
         b.shape->pool = empty;

@@ -65,11 +65,12 @@ osd_status osd_tables_indices(const osd_tables *tables, osd_order order, uint32_
     OSD_REQUIRE(tables, error);
     OSD_TRY(osd_indices_check(tables, order, out, capacity, error));
     index_job job = {&tables->visibility, &tables->numberings[order], out};
+    osd_progress progress = {tables->pool.context, OSD_STAGE_BUILDING, 1, .to = 1};
     if (tables->level_count != 0)
-        osd_parallel_for(tables->pool.context, tables->info.face_count, FACES_IN_TASK, fill_indices, &job);
+        osd_parallel_for_watched(&progress, tables->info.face_count, FACES_IN_TASK, fill_indices, &job);
     else if (tables->info.index_count != 0)
         memcpy(out, tables->cage_indices, (size_t)tables->info.index_count * sizeof *out);
-    return OSD_OK;
+    return progress.cancelled ? OSD_CANCELLED(error) : OSD_OK;
 }
 
 osd_status osd_tables_base_faces(const osd_tables *tables, uint32_t *out, size_t capacity, osd_error *error) {

@@ -1,5 +1,7 @@
 #include "topology/mesh.h"
 
+#include "base/context.h"
+
 #include <osd/inspect.h>
 #include <string.h>
 
@@ -86,7 +88,12 @@ osd_status osd_mesh_build(osd_context *context, const osd_mesh_desc *desc, const
     osd_mesh *mesh = OSD_NEW(&pool, osd_mesh, 1);
     if (mesh == NULL) return OSD_NO_MEMORY(error);
     *mesh = (osd_mesh){.pool = pool, .desc = *desc, .origin = *origin};
-    const osd_status status = fill(mesh, corner_count, error);
+    const bool is_read = origin->file != NULL;
+    osd_progress progress = {context, is_read ? OSD_STAGE_READING : OSD_STAGE_BUILDING, is_read, .to = is_read};
+    osd_watch_begin(&progress);
+    osd_status status = fill(mesh, corner_count, error);
+    osd_watch_end(&progress);
+    if (progress.cancelled) status = OSD_CANCELLED(error);
     if (status == OSD_OK)
         *out = mesh;
     else

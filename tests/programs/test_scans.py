@@ -45,6 +45,8 @@ FILES = {
     "plain.xyz": rows("{} {} {}\n").encode(),
     "titled.csv": ("X,Y,Z,Intensity\r\n" + rows("{},{},{},7\r\n")).encode("utf-8-sig"),
     "german.xyz": rows("{};{};{}\r").replace(".", ",").encode("utf-16"),
+    "columns.csv": ("Survey of 3 May\nPoint ID,Z (m),X (m),Y (m)\n" + rows("p 1,{2},{0},{1}\n") + ",,,\n").encode(),
+    "spaced.txt": ("//X, Y, Z\n" + rows("{}, {}, {}, a label\n")).encode(),
     "counted.pts": ("4\n" + rows("\t{:+e}\t{:+e}\t{:+e} 200 200 200\n")).encode(),
 }
 
@@ -60,6 +62,9 @@ def test_every_form_gives_the_same_points(tmp_path, name):
     ("text", "message"),
     [
         ("", "empty"),
+        ("0;0;0\n1.000,5;1;1\n", "scan.xyz:2: '1.000,5' is not a number"),
+        ("0,0,0\n1,,2,3\n", "scan.xyz:2: '' is not a number"),
+        ("O.5 0 0\n", "scan.xyz:1: 'O.5' is not a number"),
         ("0 0 0\n1 1 1\n2 2 2\n3 3 3\n", "collinear"),
         ("0 0 0\n1 x 1\n", "scan.xyz:2: 'x' is not a number"),
     ],

@@ -80,3 +80,70 @@ def test_a_failure_leaves_the_earlier_picture(osier, meshes, tmp_path, arguments
 
 def test_a_window_without_a_display_is_a_clear_error(osier):
     assert "--screenshot needs none" in osier(program="osier-view", status=1, env=NO_DISPLAY).stderr
+
+
+SQUARE = "mtllib square.mtl\nusemtl paint\nv 0 0 0\nv 1 0 0\nv 1 1 0\nv 0 1 0\nvt 0 0\nvt 1 0\nvt 1 1\nvt 0 1\nf 1/1 2/2 3/3 4/4\n"
+
+
+@pytest.mark.parametrize("name", ["png", "bc1n", "bc3n", "bc5", "ctx1"])
+def test_a_normal_map_tilts_the_normals(picture, osier, tmp_path, name):
+    (tmp_path / "square.obj").write_text(SQUARE)
+    Image.new("RGB", (6, 6), (189, 82, 230)).save(tmp_path / "n.png")
+    path = "n.png" if name == "png" else "n.dds"
+    if name != "png":
+        osier("compress", "n.png", "--format", name, "-o", path)
+    assert picture("square.obj", "--look", "normals", "--normal-map", path)[120, 160] == pytest.approx(
+        [189, 82, 230], abs=3
+    )
+    (tmp_path / "square.mtl").write_text(f"NEWMTL paint\r\nnorm -bm 1 {path}\r\n", "utf-16")
+    assert picture("square.obj", "--look", "normals", "--green", "down")[120, 160] == pytest.approx(
+        [189, 173, 230], abs=3
+    )
+
+
+def test_a_compressed_texture_looks_like_its_image(picture, osier, meshes, tmp_path):
+    Image.merge("RGB", [Image.linear_gradient("L"), Image.radial_gradient("L"), Image.new("L", (256, 256))]).save(
+        tmp_path / "t.png"
+    )
+    osier("compress", "t.png", "--format", "bc1", "-o", "t.dds")
+    plain, packed = (picture(meshes / "mug.obj", "--texture", name) for name in ("t.png", "t.dds"))
+    assert np.abs(plain - packed).mean() < 0.5 < np.abs(plain - picture(meshes / "mug.obj")).mean()
+
+
+def test_displacement_looks_like_the_displaced_mesh(picture, osier, meshes, tmp_path):
+    Image.radial_gradient("L").save(tmp_path / "d.png")
+    flags = meshes / "mug.obj", "--level", 3, "--displace", "d.png", "--range", "-0.05,0.05"
+    osier("subdivide", *flags, "-o", "moved.obj")
+    cage = meshes / "mug.obj"
+    corners = [line for line in cage.read_text().splitlines() if line.startswith("v ")]
+    low, high = (
+        " ".join(map(str, pick(np.array([line.split()[1:4] for line in corners], float), axis=0)))
+        for pick in (np.min, np.max)
+    )
+    with (tmp_path / "moved.obj").open(
+        "a"
+    ) as file:  # a face with no area gives it the cage's bounds, and so its camera
+        file.write(f"v {low}\nv {high}\nv {high}\nf -1 -2 -3\n")
+
+    def outline(*arguments):
+        return np.ptp(picture(*arguments, "--look", "normals"), axis=2) > 40
+
+    shown = outline(*flags)
+    assert (
+        5 * (shown != outline("moved.obj", "--level", 0)).sum()
+        < (shown != outline(cage, "--level", 3, "--limit")).sum()
+    )
+
+
+def test_maps_from_a_material_file_must_be_regular_files(picture, osier, tmp_path):
+    (tmp_path / "square.obj").write_text(SQUARE)
+    plain = picture("square.obj", "--look", "texture")
+    os.mkfifo(tmp_path / "pipe")
+    (tmp_path / "square.mtl").write_text("newmtl paint\nmap_Kd pipe\nnorm /dev/zero\n")
+    assert np.array_equal(picture("square.obj", "--look", "texture"), plain)
+    assert (
+        "none.png"
+        in osier(
+            "square.obj", "--normal-map", "none.png", "--screenshot", "a.png", program="osier-view", status=1
+        ).stderr
+    )

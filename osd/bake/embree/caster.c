@@ -2,15 +2,19 @@
 #include "bake/baker.h"
 
 #include <dlfcn.h>
+#include <pthread.h>
 #include <rtcore.h>
+#include <stdatomic.h>
 #include <stdio.h>
 #include <string.h>
 
 #define EACH_FUNCTION(X)                                                                                               \
     X(rtcNewDevice)                                                                                                    \
     X(rtcReleaseDevice)                                                                                                \
-    X(rtcGetDeviceError) X(rtcNewScene) X(rtcReleaseScene) X(rtcSetSceneFlags) X(rtcCommitScene) X(rtcNewGeometry)     \
-        X(rtcSetNewGeometryBuffer) X(rtcCommitGeometry) X(rtcAttachGeometry) X(rtcReleaseGeometry) X(rtcIntersect1)
+    X(rtcGetDeviceError)                                                                                               \
+    X(rtcNewScene) X(rtcReleaseScene) X(rtcSetSceneFlags) X(rtcSetSceneProgressMonitorFunction) X(rtcCommitScene)      \
+        X(rtcNewGeometry) X(rtcSetNewGeometryBuffer) X(rtcCommitGeometry) X(rtcAttachGeometry) X(rtcReleaseGeometry)   \
+            X(rtcIntersect1)
 #define DECLARE(name) __typeof__(name) *(name);
 #define FIND(name) found = find(library, #name, &c->name) && found;
 
@@ -24,7 +28,20 @@ struct osd_caster {
     RTCScene scene;
     const uint32_t *triangles;
     osd_vec *normals;
+    /* While the scene is built. */
+    pthread_t caller;
+    osd_progress progress;
+    atomic_bool cancelled;
 };
+
+/* Any of Embree's threads may call this, and only the caller's may ask the host. */
+static bool goes_on(void *caster, double fraction) {
+    osd_caster *c = caster;
+    (void)fraction;
+    if (pthread_equal(pthread_self(), c->caller) && !osd_progress_at(&c->progress, 0))
+        atomic_store(&c->cancelled, true);
+    return !atomic_load(&c->cancelled);
+}
 
 static bool find(void *library, const char *name, void *function) {
     void *address = library != NULL ? dlsym(library, name) : NULL;
@@ -75,9 +92,13 @@ osd_status osd_caster_open(osd_pool *pool, const osd_scan *scan, osd_caster **ou
         c->rtcCommitGeometry(mesh);
         c->rtcAttachGeometry(c->scene, mesh);
         c->rtcSetSceneFlags(c->scene, RTC_SCENE_FLAG_ROBUST);
+        c->caller = pthread_self();
+        c->progress = (osd_progress){pool->context, .stage = OSD_STAGE_BAKING};
+        c->rtcSetSceneProgressMonitorFunction(c->scene, goes_on, c);
         c->rtcCommitScene(c->scene);
     }
     c->rtcReleaseGeometry(mesh);
+    if (c->progress.cancelled) return OSD_CANCELLED(error);
     return has_room && c->rtcGetDeviceError(c->device) == RTC_ERROR_NONE ? OSD_OK : OSD_NO_MEMORY(error);
 }
 

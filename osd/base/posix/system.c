@@ -1,5 +1,6 @@
 #include "base/system.h"
 
+#include <pthread.h>
 #include <sched.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -53,3 +54,5 @@ void *osd_system_allocate(size_t size, size_t alignment) {
 }
 
 void osd_system_release(void *memory) { free(memory); }
+
+uintptr_t osd_system_thread(void) { return (uintptr_t)pthread_self(); }

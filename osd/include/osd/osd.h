@@ -69,7 +69,7 @@ typedef enum osd_simd { /* all give the same bits */
 } osd_simd;
 
 typedef enum osd_stage {
-    OSD_STAGE_READING = 0,  /* an OBJ or XYZ file */
+    OSD_STAGE_READING = 0,  /* a mesh, a scan or an image */
     OSD_STAGE_BUILDING = 1, /* tables, a drawing or a surface */
     OSD_STAGE_REFINING = 2, /* a frame on the CPU */
     OSD_STAGE_WRITING = 3,

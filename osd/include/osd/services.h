@@ -23,6 +23,7 @@ typedef struct osd_progress { /* one call's dealings with the host's callback; t
     osd_context *context;
     osd_stage stage;
     float from, to; /* the share of the call that the work in hand stands for */
+    float fraction; /* of that work, as last reported */
     bool cancelled;
 } osd_progress;
 

@@ -1,0 +1,11 @@
+/* Lets the host cancel work that is a long series of passes, each of which starts by allocating. */
+#ifndef OSD_BASE_CONTEXT_H
+#define OSD_BASE_CONTEXT_H
+
+#include <osd/services.h>
+
+/* Between these, each large allocation on this thread reports first, and fails if the host cancels. */
+void osd_watch_begin(osd_progress *progress);
+void osd_watch_end(const osd_progress *progress);
+
+#endif
