@@ -98,9 +98,13 @@ void osd_watch_end(const osd_progress *progress) {
     if (own != NULL && own->progress == progress) atomic_store(&own->thread, 0);
 }
 
+bool osd_watch_goes_on(osd_context *context) {
+    const watch *own = own_watch(context);
+    return own == NULL || osd_progress_at(own->progress, own->progress->fraction);
+}
+
 void *osd_context_allocate(osd_context *context, size_t size) {
-    const watch *own = size >= WATCHED_BYTES ? own_watch(context) : NULL;
-    if (own != NULL && !osd_progress_at(own->progress, own->progress->fraction)) return NULL;
+    if (size >= WATCHED_BYTES && !osd_watch_goes_on(context)) return NULL;
     const uint64_t held = atomic_fetch_add(&context->held_bytes, size) + size;
     void *memory = NULL;
     if (held <= context->desc.limit_bytes) memory = context->desc.allocate(context->desc.user, size, OSD_ALIGNMENT);
@@ -148,13 +152,24 @@ bool osd_progress_at(osd_progress *progress, float fraction) {
     return !progress->cancelled;
 }
 
+static uint32_t end_of_round(const osd_context *context, uint32_t begin, uint32_t count, uint32_t grain) {
+    const uint64_t pieces_in_round = 8, end = begin + grain * pieces_in_round * context->desc.thread_count;
+    return context->desc.progress != NULL && end < count ? (uint32_t)end : count;
+}
+
 void osd_parallel_for_watched(osd_progress *progress, uint32_t count, uint32_t grain, osd_task task, void *job) {
-    const osd_context_desc *host = &progress->context->desc;
-    const uint32_t pieces_in_round = 8,
-                   round = host->progress != NULL ? grain * pieces_in_round * host->thread_count : count;
     for (uint32_t begin = 0, end = 0; begin < count && osd_progress_at(progress, (float)begin / (float)count);
          begin = end) {
-        end = begin + osd_min(round, count - begin);
+        end = end_of_round(progress->context, begin, count, grain);
         run_loop(progress->context, (loop){task, job, begin, end, grain});
     }
+}
+
+bool osd_watched_loop(osd_context *context, uint32_t count, uint32_t grain, osd_task task, void *job) {
+    for (uint32_t begin = 0, end = 0; begin < count; begin = end) {
+        end = end_of_round(context, begin, count, grain);
+        run_loop(context, (loop){task, job, begin, end, grain});
+        if (!osd_watch_goes_on(context)) return false;
+    }
+    return true;
 }

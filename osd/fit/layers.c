@@ -18,7 +18,7 @@ static osd_vec *put_points(osd_pairing *p, const osd_shape *shape, uint32_t coun
     osd_vec *some = OSD_NEW(&p->pool, osd_vec, 2 * (size_t)most);
     osd_tour tour = osd_tour_of(shape->points.count);
     if (some == NULL && w->status == OSD_OK) w->status = OSD_NO_MEMORY(w->error);
-    for (uint32_t begin = 0; some != NULL && w->status == OSD_OK && begin < count; begin += most) {
+    for (uint32_t begin = 0; some != NULL && begin < count && osd_work_at(w, 0); begin += most) {
         const uint32_t size = osd_min(most, count - begin);
         for (uint32_t i = 0; in_order && i < size; ++i) some[i] = in_own_units(shape, begin + i);
         for (uint32_t i = 0, repeats = 0; !in_order && i < size;) {

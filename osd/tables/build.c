@@ -129,8 +129,7 @@ static bool build_leap(osd_builder *b) {
     tables->info.method = OSD_METHOD_LEAP;
     tables->info.leap_levels = kinds.depth;
     tables->info.matrix_count = kinds.kind_count;
-    done = done && osd_matrices_build(&kinds, b->progress, &tables->pool, &tables->leap) &&
-           osd_progress_at(b->progress, 0.7f) &&
+    done = done && osd_matrices_build(&kinds, &tables->pool, &tables->leap) && osd_progress_at(b->progress, 0.7f) &&
            osd_tiles_build(&kinds, &b->output->topology, &tables->pool, &tables->leap, &tables->detour,
                            &tables->numberings[OSD_ORDER_EVALUATION], &tables->loose.first_target) &&
            (!tables->tangents || osd_turns_build(tables)) &&

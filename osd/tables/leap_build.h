@@ -66,7 +66,7 @@ typedef struct osd_grid_corners { /* for each matrix row, a corner of the last l
 void osd_grid_corners_find(uint32_t face_size, uint32_t depth, osd_grid_corners *out);
 
 /* Sets each kind's `matrix`, and the leap's weights. */
-bool osd_matrices_build(osd_kinds *kinds, osd_progress *progress, osd_pool *pool, osd_leap *leap);
+bool osd_matrices_build(osd_kinds *kinds, osd_pool *pool, osd_leap *leap);
 
 /* Faces with a huge patch, or of a kind too rare to earn a matrix, are cut out together and refined level by level. */
 typedef struct osd_detour {

@@ -1,5 +1,6 @@
 /* Makes each kind's matrix by running the level rules on an identity basis over its patch, so that creases,
  * boundaries and all three schemes need no rules of their own here. */
+#include "base/context.h"
 #include "tables/leap_build.h"
 
 #include "tables/spline.h"
@@ -123,7 +124,7 @@ static void factor_regular_matrix(const float *matrix, osd_leap *leap) {
     }
 }
 
-bool osd_matrices_build(osd_kinds *kinds, osd_progress *progress, osd_pool *pool, osd_leap *leap) {
+bool osd_matrices_build(osd_kinds *kinds, osd_pool *pool, osd_leap *leap) {
     const uint32_t side = 1u << kinds->depth, rows = osd_matrix_rows(leap->face_size, side);
     for (uint32_t i = 0; i < kinds->kind_count; ++i) {
         kinds->kinds[i].matrix = leap->weight_count;
@@ -136,10 +137,8 @@ bool osd_matrices_build(osd_kinds *kinds, osd_progress *progress, osd_pool *pool
     leap->weights = job.weights;
     leap->matrix_rows = rows;
     osd_grid_corners_find(leap->face_size, kinds->depth, &job.grid);
-    osd_progress still = {pool->context, progress->stage, progress->fraction, .to = progress->fraction};
-    osd_parallel_for_watched(&still, kinds->kind_count, 1, make_matrices, &job);
-    progress->cancelled = progress->cancelled || still.cancelled;
-    if (progress->cancelled || atomic_load(&job.failed)) return false;
+    if (!osd_watched_loop(pool->context, kinds->kind_count, 1, make_matrices, &job) || atomic_load(&job.failed))
+        return false;
     make_linear_matrix(leap->face_size, side, job.weights + leap->linear_matrix);
     for (uint8_t i = 0; i < 16; ++i) {
         leap->cells[i] = kinds->cells[i];

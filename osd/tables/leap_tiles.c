@@ -1,4 +1,5 @@
 /* Gives every point an owner, packs the faces into tiles, and so fixes the evaluation order. */
+#include "base/context.h"
 #include "tables/leap_build.h"
 
 #include "tables/numbering.h"
@@ -239,8 +240,9 @@ static bool fill_leap(layout *l, osd_pool *pool, osd_leap *leap, osd_numbering *
     if (tiles == NULL || l->slots == NULL || l->neighbours == NULL || leap->points == NULL || l->maps == NULL ||
         l->edge_numbers == NULL || l->vertex_numbers == NULL)
         return false;
-    osd_parallel_for(pool->context, t->face_count, FACES_IN_TASK, fill_owned, l);
-    osd_parallel_for(pool->context, t->face_count, FACES_IN_TASK, number_borders, l);
+    if (!osd_watched_loop(pool->context, t->face_count, FACES_IN_TASK, fill_owned, l) ||
+        !osd_watched_loop(pool->context, t->face_count, FACES_IN_TASK, number_borders, l))
+        return false;
     osd_tiles_schedule(l->tiles.items, l->leap_tile_count, tiles);
     leap->tiles = tiles;
     leap->tile_count = l->leap_tile_count;

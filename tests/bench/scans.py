@@ -78,6 +78,11 @@ def time_bigguy(shared, device):
     source, target = osier.Scan(a @ turn), osier.Scan(b)
     for name, samples in ("a million", 0), ("a million, every point", 10**7):
         report(name, *timed(lambda n=samples: osier.align(source, target, samples=n, device=device).matrix, 3), turn, 0)
+    for search in ("tree", "ball-cover") if device is not None else ():
+        cloud, build_ms = timed(lambda s=search: osier.Cloud(b, search=s, device=device), 1)
+        print(
+            f"a million, {search}: build {build_ms:.1f} ms, search {timed(lambda c=cloud: c.nearest(a), 1)[1]:.1f} ms"
+        )
     points = diagonal * a[random.choice(len(a), 200_000, replace=False)]
     moves = random.normal(size=cage.vertices.shape)
     start = cage.replace(

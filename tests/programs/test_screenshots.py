@@ -9,6 +9,10 @@ import pytest
 from PIL import Image
 
 NO_DISPLAY = {name: value for name, value in os.environ.items() if "DISPLAY" not in name}
+SQUARE = (
+    "mtllib square.mtl\nusemtl paint\nv 0 0 0\nv 1 0 0\nv 1 1 0\nv 0 1 0\nvt 0 0\nvt 1 0\nvt 1 1\nvt 0 1\n"
+    "f 1/1 2/2 3/3 4/4\n"
+)
 
 
 @pytest.fixture
@@ -29,10 +33,7 @@ def test_every_look_is_its_own(picture, meshes):
 
 
 def test_normals_and_a_texture_have_the_right_colours(picture, tmp_path):
-    (tmp_path / "square.obj").write_text(
-        "mtllib square.mtl\nusemtl paint\nv 0 0 0\nv 1 0 0\nv 1 1 0\nv 0 1 0\nvt 0 0\nvt 1 0\nvt 1 1\nvt 0 1\n"
-        "f 1/1 2/2 3/3 4/4\n"
-    )
+    (tmp_path / "square.obj").write_text(SQUARE)
     (tmp_path / "square.mtl").write_text("newmtl paint\r\nmap_Kd red over blue.png\r\n")
     image = Image.new("RGB", (8, 8), "blue")
     image.paste("red", (0, 0, 8, 4))
@@ -82,9 +83,6 @@ def test_a_window_without_a_display_is_a_clear_error(osier):
     assert "--screenshot needs none" in osier(program="osier-view", status=1, env=NO_DISPLAY).stderr
 
 
-SQUARE = "mtllib square.mtl\nusemtl paint\nv 0 0 0\nv 1 0 0\nv 1 1 0\nv 0 1 0\nvt 0 0\nvt 1 0\nvt 1 1\nvt 0 1\nf 1/1 2/2 3/3 4/4\n"
-
-
 @pytest.mark.parametrize("name", ["png", "bc1n", "bc3n", "bc5", "ctx1"])
 def test_a_normal_map_tilts_the_normals(picture, osier, tmp_path, name):
     (tmp_path / "square.obj").write_text(SQUARE)
@@ -126,7 +124,7 @@ def test_displacement_looks_like_the_displaced_mesh(picture, osier, meshes, tmp_
         file.write(f"v {low}\nv {high}\nv {high}\nf -1 -2 -3\n")
 
     def outline(*arguments):
-        return np.ptp(picture(*arguments, "--look", "normals"), axis=2) > 40
+        return picture(*arguments, "--look", "normals").max(axis=2) > 112
 
     shown = outline(*flags)
     assert (

@@ -130,3 +130,5 @@ static void indices_on_gpu(const osd_tables *tables, osd_order order, uint32_t *
 }
 
 const test_backend test_cuda = {run_on_gpu, indices_on_gpu, transpose_on_gpu, sample_on_gpu, spread_on_gpu};
+
+const test_backend *const test_own_backend = &test_cuda;

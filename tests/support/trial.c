@@ -206,3 +206,7 @@ void test_hard_case(const test_backend *backend, uint32_t index) {
     ck_assert_int_eq(leap.method, OSD_METHOD_LEAP);
     if (index >= 4) ck_assert_uint_le(leap.matrix_count, loop ? 6 : 1);
 }
+
+#ifndef TESTS_USE_GPU
+const test_backend *const test_own_backend = &test_cpu;
+#endif

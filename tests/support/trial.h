@@ -17,6 +17,7 @@ typedef struct test_backend {
 } test_backend;
 
 extern const test_backend test_cpu;
+extern const test_backend *const test_own_backend; /* CUDA in a gpu suite */
 
 typedef struct test_layout {
     uint32_t width, varying_width;

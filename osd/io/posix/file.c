@@ -9,7 +9,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-enum { NAME_ROOM = PATH_MAX + 64, NAME_ATTEMPTS = 1000 };
+enum { NAME_ROOM = PATH_MAX + 64, NAME_ATTEMPTS = 1000, READ_BYTES = 1 << 24 };
 
 static osd_status system_error(const char *path, const char *action, osd_error *error) {
     return OSD_FAIL_AT(error, OSD_ERROR_FILE, path, 0, "cannot %s: %s", action, strerror(errno));
@@ -35,7 +35,9 @@ static osd_status read_all(int descriptor, const char *path, osd_pool *pool, con
             osd_pool_give_back(pool, buffer);
             buffer = larger;
         }
-        got = read(descriptor, buffer + used, room - used);
+        if (used >= READ_BYTES && !osd_progress_at(&(osd_progress){pool->context, .stage = OSD_STAGE_READING}, 0))
+            return OSD_CANCELLED(error);
+        got = read(descriptor, buffer + used, room - used < READ_BYTES ? room - used : READ_BYTES);
         if (got < 0 && errno != EINTR) return system_error(path, "read", error);
         if (got > 0) used += (size_t)got;
     }

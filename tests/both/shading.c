@@ -1,10 +1,10 @@
-/* The CPU backend's channels, limits and normals. */
+/* Channels, limits and normals, against the reference. */
 #include "support/trial.h"
 
-START_TEST(channels_match_the_reference) { test_channel_case(&test_cpu, (uint32_t)_i); }
+START_TEST(channels_match_the_reference) { test_channel_case(test_own_backend, (uint32_t)_i); }
 END_TEST
 
-START_TEST(limits_and_normals_match_the_reference) { test_shading_case(&test_cpu, (uint32_t)_i); }
+START_TEST(limits_and_normals_match_the_reference) { test_shading_case(test_own_backend, (uint32_t)_i); }
 END_TEST
 
 void test_add_all(TCase *tests) {

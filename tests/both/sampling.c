@@ -1,13 +1,13 @@
-/* The CPU backend's evaluation anywhere and gradients. */
+/* Evaluation anywhere, and gradients. */
 #include "support/trial.h"
 
-START_TEST(the_surface_passes_through_the_limit_points) { test_surface_case(&test_cpu, (uint32_t)_i); }
+START_TEST(the_surface_passes_through_the_limit_points) { test_surface_case(test_own_backend, (uint32_t)_i); }
 END_TEST
 
-START_TEST(transposes_pass_the_dot_product_test) { test_gradient_case(&test_cpu, (uint32_t)_i); }
+START_TEST(transposes_pass_the_dot_product_test) { test_gradient_case(test_own_backend, (uint32_t)_i); }
 END_TEST
 
-START_TEST(a_bad_location_is_reported_by_its_position) { test_bad_locations(&test_cpu); }
+START_TEST(a_bad_location_is_reported_by_its_position) { test_bad_locations(test_own_backend); }
 END_TEST
 
 void test_add_all(TCase *tests) {
