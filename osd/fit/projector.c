@@ -107,7 +107,8 @@ osd_status osd_projector_load(osd_projector *projector, const osd_points *positi
     return osd_work_end(projector->store.workspace, OSD_OK);
 }
 
-void osd_project(osd_projector *p, const osd_vec *points, uint32_t count, bool rough, uint32_t known_count, osd_foot *feet) {
+void osd_project(osd_projector *p, const osd_vec *points, uint32_t count, bool rough, uint32_t known_count,
+                 osd_foot *feet) {
     osd_workspace *w = p->store.workspace;
     const osd_store store = {w};
     const uint32_t most = osd_min(count, w->machine->batch_size), tries = rough ? 2 : 4, rounds = rough ? 3 : 7;

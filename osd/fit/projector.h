@@ -34,7 +34,8 @@ void osd_projector_take(osd_projector *p, const osd_vec *values, bool edits);
 void osd_projector_seed(osd_projector *p);
 /* The arrays are the machine's. A rough foot is found sooner, and has about the right tangent plane. The
  * first `known_count` feet are there already, from before the surface moved. */
-void osd_project(osd_projector *p, const osd_vec *points, uint32_t count, bool rough, uint32_t known_count, osd_foot *feet);
+void osd_project(osd_projector *p, const osd_vec *points, uint32_t count, bool rough, uint32_t known_count,
+                 osd_foot *feet);
 
 /* An output or input of a batch, at a member of an array of structs. */
 #define OSD_MEMBER(type, array, member)                                                                                \

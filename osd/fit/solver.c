@@ -64,9 +64,9 @@ static double multiply(const osd_solver *s) {
     add_membrane(s, s->direction, s->product);
     double curvature = 0;
     for (uint32_t i = 0; i < p->vertex_count; ++i) {
- s->product[i] = osd_plus_times(s->product[i], s->drag, s->direction[i]);
- curvature += wide_dot(s->direction[i], s->product[i]);
-}
+        s->product[i] = osd_plus_times(s->product[i], s->drag, s->direction[i]);
+        curvature += wide_dot(s->direction[i], s->product[i]);
+    }
     return curvature;
 }
 

@@ -12,7 +12,7 @@ typedef struct osd_solver {
     osd_pulls pulls;
     uint32_t count;      /* of the pulls */
     float tension;       /* of each edge, beside a pull's stiffness of 1 */
-    float drag; /* against each vertex's step, so that one which few points hold does not fly off */
+    float drag;          /* against each vertex's step, so that one which few points hold does not fly off */
     const osd_vec *rest; /* the positions at which the membrane is slack */
     osd_vec *gradient;   /* on the machine */
     osd_vec *step, *residual, *direction, *product;

@@ -34,7 +34,7 @@ def test_help_lists_the_options(osier, command):
         (["info", "a.obj", "--scheme", "doo"], "catmark|loop|bilinear"),
         (["info", "a.obj", "--max-memory", "lots"], "500M"),
         (["info", "a.obj", "--level"], "needs a value"),
-        (["info", "a.obj", "b.obj"], "second"),
+        (["info", "a.obj", "b.obj"], "one input file is enough"),
     ],
 )
 def test_bad_usage_exits_with_2(osier, arguments, cause):

@@ -73,8 +73,7 @@ typedef struct osd_blocks_desc {
 OSD_API uint32_t osd_block_bytes(osd_block_format format);
 /** On the context's threads. Their count, the instruction set and the ranges do not change the result. */
 OSD_API osd_status osd_blocks_encode(osd_context *context, const osd_blocks_desc *desc, osd_error *error);
-/** With the device's pointers: rows aligned to 4 bytes, and blocks to 8. It only enqueues, but for an array it waits.
- */
+/** Takes device pointers: rows aligned to 4 bytes, and blocks to 8. It only enqueues, but for an array it waits. */
 OSD_API osd_status osd_cuda_blocks_encode(const osd_blocks_desc *desc, uint32_t device, osd_cuda_stream stream,
                                           osd_error *error);
 
@@ -82,12 +81,12 @@ OSD_API osd_status osd_cuda_blocks_encode(const osd_blocks_desc *desc, uint32_t 
 
 typedef struct osd_texture osd_texture; /* immutable */
 
-typedef enum osd_content {                       /* how mipmaps are filtered */
-                           OSD_CONTENT_AUTO = 0, /* by the format; for BC5, normals if the texels have unit length */
-                           OSD_CONTENT_COLOUR =
-                               1, /* sRGB: in linear light, and weighted by any alpha that the format keeps */
-                           OSD_CONTENT_DATA = 2,
-                           OSD_CONTENT_NORMALS = 3 /* scaled back to unit length */
+/* How mipmaps are filtered. */
+typedef enum osd_content {
+    OSD_CONTENT_AUTO = 0,   /* by the format; for BC5, normals if the texels have unit length */
+    OSD_CONTENT_COLOUR = 1, /* sRGB: in linear light, and weighted by any alpha that the format keeps */
+    OSD_CONTENT_DATA = 2,
+    OSD_CONTENT_NORMALS = 3 /* scaled back to unit length */
 } osd_content;
 
 typedef struct osd_texture_desc {

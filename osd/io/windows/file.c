@@ -47,7 +47,7 @@ osd_status osd_file_read(const char *path, osd_pool *pool, const char **bytes, s
     wchar_t *name = NULL;
     OSD_TRY(widen(path, pool, &name, error));
     HANDLE file = CreateFileW(name, GENERIC_READ, FILE_SHARE_READ | FILE_SHARE_WRITE | FILE_SHARE_DELETE, NULL,
-                                    OPEN_EXISTING, FILE_FLAG_SEQUENTIAL_SCAN, NULL);
+                              OPEN_EXISTING, FILE_FLAG_SEQUENTIAL_SCAN, NULL);
     if (file == INVALID_HANDLE_VALUE) return system_error(path, "open", error);
     const osd_status status = read_all(file, path, pool, bytes, size, error);
     CloseHandle(file);
