@@ -110,27 +110,20 @@ def test_a_compressed_texture_looks_like_its_image(picture, osier, meshes, tmp_p
 
 def test_displacement_looks_like_the_displaced_mesh(picture, osier, meshes, tmp_path):
     Image.radial_gradient("L").save(tmp_path / "d.png")
-    flags = meshes / "mug.obj", "--level", 3, "--displace", "d.png", "--range", "-0.05,0.05"
-    osier("subdivide", *flags, "-o", "moved.obj")
-    cage = meshes / "mug.obj"
-    corners = [line for line in cage.read_text().splitlines() if line.startswith("v ")]
-    low, high = (
-        " ".join(map(str, pick(np.array([line.split()[1:4] for line in corners], float), axis=0)))
-        for pick in (np.min, np.max)
-    )
-    with (tmp_path / "moved.obj").open(
-        "a"
-    ) as file:  # a face with no area gives it the cage's bounds, and so its camera
-        file.write(f"v {low}\nv {high}\nv {high}\nf -1 -2 -3\n")
+    flags = "--level", 3, "--displace", "d.png", "--range", "-0.05,0.05"
+    osier("subdivide", meshes / "mug.obj", *flags, "-o", "moved.obj")
+    # Two faces with no area, outside both meshes, give them the same bounds and so the same camera.
+    specks = "".join(f"v {x} {x} {x}\n" * 3 + "f -1/1 -2/1 -3/1\n" for x in (-3, 3))
+    (tmp_path / "cage.obj").write_text((meshes / "mug.obj").read_text() + specks)
+    (tmp_path / "moved.obj").write_text((tmp_path / "moved.obj").read_text() + specks)
 
     def outline(*arguments):
         return picture(*arguments, "--look", "normals").max(axis=2) > 112
 
-    shown = outline(*flags)
-    assert (
-        5 * (shown != outline("moved.obj", "--level", 0)).sum()
-        < (shown != outline(cage, "--level", 3, "--limit")).sum()
-    )
+    shown = outline("cage.obj", *flags)
+    from_moved = (shown != outline("moved.obj", "--level", 0)).sum()
+    from_smooth = (shown != outline("cage.obj", "--level", 3, "--limit")).sum()
+    assert 20 * from_moved < from_smooth
 
 
 def test_maps_from_a_material_file_must_be_regular_files(picture, osier, tmp_path):

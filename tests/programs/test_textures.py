@@ -69,6 +69,11 @@ def claiming(side):
     return FILES["alpha.png"][:12] + header + struct.pack(">I", zlib.crc32(header)) + FILES["alpha.png"][33:]
 
 
+def with_too_many_codes(jpeg):
+    counts = jpeg.index(b"\xff\xc4") + 5  # of the first Huffman table, which has room for 256 codes in all
+    return jpeg[:counts] + b"\xff" * 16 + jpeg[counts + 16 :]
+
+
 @pytest.mark.parametrize(
     ("data", "message"),
     [
@@ -79,8 +84,9 @@ def claiming(side):
         (FILES["plain.tga"][:12] + b"\0\x40\0\x40" + FILES["plain.tga"][16:], "truncated"),
         (FILES["alpha.png"][:60] + b"?" + FILES["alpha.png"][61:], "damaged"),
         (saved(RGB, "GIF"), "not a PNG, JPEG, TGA or PPM"),
+        (with_too_many_codes(saved(RGB, "JPEG")), "Huffman table"),
     ],
-    ids=range(7),
+    ids=range(8),
 )
 def test_a_bad_image_gets_its_cause(osier, tmp_path, data, message):
     (tmp_path / "in").write_bytes(data)
