@@ -11,6 +11,7 @@ static uint32_t size_of_face(const osd_mesh_desc *d, uint32_t face) {
 
 static osd_status list_sides(const osd_mesh_desc *d, osd_pool *pool, side_list *sides, osd_error *error) {
     if (!OSD_RESERVE(pool, *sides, d->vertex_count + d->vertex_count / 8)) return OSD_NO_MEMORY(error);
+    // NOLINTNEXTLINE(clang-analyzer-core.NonNullParamChecker): the mesh has a vertex, so room was made
     memset(sides->items, 0xFF, d->vertex_count * sizeof *sides->items);
     sides->count = d->vertex_count;
     size_t corner = 0;

@@ -82,10 +82,10 @@ static const char *apply_to_maps(cli_flag flag, const char *value, uint32_t n, c
     osd_encoding *encoding = &o->texture.encoding;
     uint32_t size[2] = {0, 0};
     switch (flag) {
-    case CLI_NORMAL_FORMAT:
-    case CLI_FORMAT:
-        encoding->format = flag == CLI_FORMAT ? (osd_block_format)n : for_normals[n], o->has_format = true;
+    case CLI_NORMAL_FORMAT: // NOLINTNEXTLINE(clang-analyzer-core.uninitialized.Assign): n is one of the flag's choices
+        encoding->format = for_normals[n], o->has_format = true;
         break;
+    case CLI_FORMAT: encoding->format = (osd_block_format)n, o->has_format = true; break;
     case CLI_QUALITY: encoding->quality = (osd_quality)n; break;
     case CLI_WEIGHTS:
         return parse_list(value, 3, 0, encoding->weights) ? NULL : "three numbers, 0 or more, such as 0.3,0.6,0.1";

@@ -45,8 +45,10 @@ float osd_median(float *values, uint32_t count) {
         const float pivot = values[middle];
         int64_t up = low, down = high;
         while (up <= down) {
+            // NOLINTBEGIN(clang-analyzer-core.UndefinedBinaryOperatorResult): the pivot's own value stops both scans
             while (values[up] < pivot) ++up;
             while (values[down] > pivot) --down;
+            // NOLINTEND(clang-analyzer-core.UndefinedBinaryOperatorResult)
             if (up > down) break;
             const float moved = values[up];
             values[up++] = values[down];

@@ -61,13 +61,13 @@ static osd_status seed(osd_projector *p, osd_pool *pool) {
     OSD_LIST(osd_location) seeds = {0};
     for (size_t i = 0; i < p->faces.count; ++i) {
         const uint32_t columns = rows_for(lengths[2 * i], spacing), rows = rows_for(lengths[2 * i + 1], spacing);
-        if (seeds.count > OSD_MAX_POINTS - columns * rows || !OSD_RESERVE(pool, seeds, columns * rows))
-            return OSD_NO_MEMORY(w->error);
+        if (seeds.count > OSD_MAX_POINTS - columns * rows) return OSD_NO_MEMORY(w->error);
         for (uint32_t row = 0; row < rows; ++row)
             for (uint32_t column = 0; column < columns; ++column) {
                 const float u = ((float)column + 0.5f) / (float)columns, v = ((float)row + 0.5f) / (float)rows;
-                if (!p->triangles || u + v < 1.01f)
-                    seeds.items[seeds.count++] = osd_within_face(p->faces.items[i], u, v, p->triangles);
+                if (p->triangles && u + v >= 1.01f) continue;
+                if (!OSD_PUSH(pool, seeds, osd_within_face(p->faces.items[i], u, v, p->triangles)))
+                    return OSD_NO_MEMORY(w->error);
             }
     }
     p->seeds = OSD_PUT(&p->seed_store, osd_location, seeds.items, seeds.count);
