@@ -11,7 +11,7 @@ START_TEST(a_bad_location_is_reported_by_its_position) { test_bad_locations(test
 END_TEST
 
 void test_add_all(TCase *tests) {
-    tcase_add_loop_test(tests, the_surface_passes_through_the_limit_points, 0, TEST_SURFACE_CASES);
-    tcase_add_loop_test(tests, transposes_pass_the_dot_product_test, 0, TEST_GRADIENT_CASES);
+    test_add_seeded(tests, the_surface_passes_through_the_limit_points, TEST_SURFACE_CASES);
+    test_add_seeded(tests, transposes_pass_the_dot_product_test, TEST_GRADIENT_CASES);
     tcase_add_test(tests, a_bad_location_is_reported_by_its_position);
 }

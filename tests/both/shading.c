@@ -8,6 +8,6 @@ START_TEST(limits_and_normals_match_the_reference) { test_shading_case(test_own_
 END_TEST
 
 void test_add_all(TCase *tests) {
-    tcase_add_loop_test(tests, channels_match_the_reference, 0, TEST_CHANNEL_CASES);
-    tcase_add_loop_test(tests, limits_and_normals_match_the_reference, 0, TEST_SHADING_CASES);
+    test_add_seeded(tests, channels_match_the_reference, TEST_CHANNEL_CASES);
+    test_add_seeded(tests, limits_and_normals_match_the_reference, TEST_SHADING_CASES);
 }

@@ -33,6 +33,13 @@ void *test_allocation_at(const void *address, size_t *size) {
     return allocations[i];
 }
 
+void test_add_seeded(TCase *tests, const TTest *test, int count) {
+    const char *setting = getenv("OSIER_TEST_STEP");
+    const long step = setting != NULL ? strtol(setting, NULL, 10) : 1;
+    for (int seed = 0; seed < count; ++seed)
+        if (step <= 1 || seed % step == 0) tcase_add_loop_test(tests, test, seed, seed + 1);
+}
+
 static void set_up(void) {
     const osd_context_desc desc = {.struct_size = sizeof desc, .thread_count = 3};
     ASSERT_OK(osd_context_create(&desc, &test_context, &test_error));

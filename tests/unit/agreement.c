@@ -54,7 +54,7 @@ START_TEST(thread_count_changes_no_number) {
 END_TEST
 
 void test_add_all(TCase *tests) {
-    tcase_add_loop_test(tests, random_cages_match_the_reference, 0, TEST_RANDOM_CAGES);
+    test_add_seeded(tests, random_cages_match_the_reference, TEST_RANDOM_CAGES);
     tcase_add_loop_test(tests, any_width_and_stride_matches_the_reference, 0, TEST_WIDTHS);
     tcase_add_loop_test(tests, extreme_cages_match_the_reference, 0, TEST_HARD_CAGES);
     tcase_add_test(tests, thread_count_changes_no_number);
