@@ -7,8 +7,7 @@
 /* Between these, each large allocation on this thread reports first, and fails if the host cancels. */
 void osd_watch_begin(osd_progress *progress);
 void osd_watch_end(const osd_progress *progress);
-/* These report for this thread's watch, if it has one, and are false once the host has cancelled. */
-bool osd_watch_goes_on(osd_context *context);
+/* As osd_parallel_for, with osd_watch_goes_on between its rounds. */
 bool osd_watched_loop(osd_context *context, uint32_t count, uint32_t grain, osd_task task, void *job);
 
 #endif

@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+enum { SLICE_BYTES = 1 << 22 };
+
 /* Sits OSD_ALIGNMENT bytes before the memory handed out. */
 struct osd_block {
     osd_block *previous, *next;
@@ -29,16 +31,28 @@ void *osd_pool_take(osd_pool *pool, uint64_t count, size_t size) {
     return (char *)block + OSD_ALIGNMENT;
 }
 
-void *osd_pool_take_filled(osd_pool *pool, uint64_t count, size_t size, uint8_t byte) {
-    void *memory = osd_pool_take(pool, count, size);
-    if (memory != NULL) memset(memory, byte, (size_t)count * size);
+/* Copies `from`, or without it repeats `byte`. Fresh pages are slow to touch, so the host may cancel between slices. */
+static void *fill_or_give_back(osd_pool *pool, char *memory, size_t size, const char *from, uint8_t byte) {
+    for (size_t done = 0; memory != NULL && done < size; done += SLICE_BYTES) {
+        const size_t slice = size - done < SLICE_BYTES ? size - done : SLICE_BYTES;
+        if (done != 0 && !osd_watch_goes_on(pool->context)) {
+            osd_pool_give_back(pool, memory);
+            return NULL;
+        }
+        if (from != NULL)
+            memcpy(memory + done, from + done, slice);
+        else
+            memset(memory + done, byte, slice);
+    }
     return memory;
 }
 
+void *osd_pool_take_filled(osd_pool *pool, uint64_t count, size_t size, uint8_t byte) {
+    return fill_or_give_back(pool, osd_pool_take(pool, count, size), (size_t)count * size, NULL, byte);
+}
+
 void *osd_pool_copy(osd_pool *pool, const void *items, uint64_t count, size_t size) {
-    void *memory = osd_pool_take(pool, count, size);
-    if (memory != NULL && count != 0) memcpy(memory, items, (size_t)count * size);
-    return memory;
+    return fill_or_give_back(pool, osd_pool_take(pool, count, size), (size_t)count * size, items, 0);
 }
 
 void osd_pool_give_back(osd_pool *pool, const void *memory) {
@@ -62,9 +76,8 @@ void osd_pool_free(osd_pool pool) {
 void *osd_list_grow(osd_pool *pool, void *items, uint32_t count, uint64_t extra, size_t size, uint32_t *capacity) {
     if (count + extra > OSD_MAX_ELEMENTS) return items;
     const uint32_t wanted = osd_min(osd_max((uint32_t)(count + extra), 2 * count + 64), OSD_MAX_ELEMENTS);
-    void *moved = osd_pool_take(pool, wanted, size);
+    void *moved = fill_or_give_back(pool, osd_pool_take(pool, wanted, size), count * size, items, 0);
     if (moved == NULL) return items;
-    if (count != 0) memcpy(moved, items, count * size);
     osd_pool_give_back(pool, items);
     *capacity = wanted;
     return moved;

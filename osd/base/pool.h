@@ -23,6 +23,12 @@ void osd_pool_give_back(osd_pool *pool, const void *memory);
 /* Frees everything. The pool may live in one of its own allocations. */
 void osd_pool_free(osd_pool pool);
 
+/* For item i of a long pass that works in the pool. False if the host cancels, which fails the pass like an allocation.
+ */
+static inline bool osd_pass_goes_on(const osd_pool *pool, uint32_t i) {
+    return (uint16_t)i != UINT16_MAX || osd_watch_goes_on(pool->context);
+}
+
 #define OSD_NEW(pool, type, count) ((type *)osd_pool_take(pool, count, sizeof(type)))
 #define OSD_NEW_ZEROED(pool, type, count) ((type *)osd_pool_take_filled(pool, count, sizeof(type), 0))
 #define OSD_NEW_NONES(pool, count) ((uint32_t *)osd_pool_take_filled(pool, count, sizeof(uint32_t), 0xFF))

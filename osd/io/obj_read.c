@@ -1,4 +1,5 @@
 /* Reads an OBJ file's geometry and names. Statements that do not shape a polygon mesh are skipped. */
+#include "base/context.h"
 #include "io/decimal.h"
 #include "io/obj.h"
 
@@ -143,18 +144,26 @@ static osd_labels labels_of(const osd_label_track *track) {
     return (osd_labels){track->names.items, track->faces.items, track->names.count};
 }
 
-static osd_status read_obj(osd_obj *obj, const char *name, const char *bytes, size_t size, osd_mesh **out) {
-    OSD_TRY(osd_text_open(name, bytes, size, &obj->pool, &obj->text, obj->error));
-    for (uint32_t kind = 0; kind < OSD_LABEL_KINDS; ++kind) obj->labels[kind].current = OSD_NONE;
+static osd_status read_statements(osd_obj *obj) {
     osd_progress progress = {obj->pool.context, OSD_STAGE_READING, .to = 1};
     const char *begin = obj->text.at;
     uint16_t statements = 0; /* a report each time that it wraps */
+    osd_status status = OSD_OK;
+    osd_watch_begin(&progress);
     do {
-        if (statements++ == 0 &&
-            !osd_progress_at(&progress, (float)(obj->text.at - begin) / (float)(obj->text.end - begin + 1)))
-            return OSD_CANCELLED(obj->error);
-        OSD_TRY(read_statement(obj));
-    } while (osd_text_next_statement(&obj->text));
+        if (statements++ == 0)
+            osd_progress_at(&progress, (float)(obj->text.at - begin) / (float)(obj->text.end - begin + 1));
+        if (!progress.cancelled) status = read_statement(obj);
+    } while (status == OSD_OK && !progress.cancelled && osd_text_next_statement(&obj->text));
+    osd_watch_end(&progress);
+    if (progress.cancelled) status = OSD_CANCELLED(obj->error);
+    return status;
+}
+
+static osd_status read_obj(osd_obj *obj, const char *name, const char *bytes, size_t size, osd_mesh **out) {
+    OSD_TRY(osd_text_open(name, bytes, size, &obj->pool, &obj->text, obj->error));
+    for (uint32_t kind = 0; kind < OSD_LABEL_KINDS; ++kind) obj->labels[kind].current = OSD_NONE;
+    OSD_TRY(read_statements(obj));
     bool has_uvs = false;
     OSD_TRY(check_corners(obj, &has_uvs));
     OSD_TRY(settle_colours(obj));

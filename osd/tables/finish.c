@@ -1,5 +1,4 @@
 /* The last steps of a frame, for tables with a split or a limit. */
-#include "base/context.h"
 #include "tables/build.h"
 
 /* From the axes of a last-level face to those of its location. */
@@ -21,7 +20,7 @@ static bool add_limit_rows(osd_builder *b, const uint32_t *corners, osd_gather *
         return false;
     for (uint32_t i = 0; i < gather->count; ++i) {
         const uint32_t corner = corners != NULL ? corners[i] : OSD_NONE;
-        if ((uint16_t)i == UINT16_MAX && !osd_watch_goes_on(tables->pool.context)) return false;
+        if (!osd_pass_goes_on(&tables->pool, i)) return false;
         osd_turn turn = {0};
         if (tables->tangents && corner != OSD_NONE) turn = face_turn(tables, level, osd_corner_face(level, corner));
         if (!osd_limiter_run(&limiter, corner, turn) || !osd_limit_rows_add(&rows, &limiter, &tables->pool))
@@ -65,6 +64,7 @@ bool osd_exit_build(osd_builder *b) {
     uint32_t *sources = OSD_NEW(&tables->pool, uint32_t, output->vertex_count);
     if (corners == NULL || sources == NULL) return false;
     for (uint32_t corner = 0; corner < output->corner_count; ++corner) {
+        if (!osd_pass_goes_on(&tables->pool, corner)) return false;
         corners[numbers[corner]] = corner;
         sources[numbers[corner]] = b->shape->topology.corner_vertices[corner];
     }

@@ -47,6 +47,7 @@ static bool build_edges(const osd_topology *t, const osd_children *points, const
     osd_edge_weights *weights = OSD_NEW(pool, osd_edge_weights, t->edge_count);
     if (rows == NULL || weights == NULL) return false;
     for (uint32_t edge = 0; edge < t->edge_count; ++edge) {
+        if (!osd_pass_goes_on(pool, edge)) return false;
         const uint32_t *pair = &t->edge_corners[2 * (size_t)edge];
         const uint32_t index = points->edge_points[edge] - points->face_points;
         osd_edge_row *row = &rows[index];
@@ -83,6 +84,7 @@ static bool build_rings(const osd_topology *t, const osd_children *points, osd_v
     uint32_t *rings = OSD_NEW(pool, uint32_t, out->V_IT_count);
     if (rings == NULL) return false;
     for (uint32_t corner = 0; corner < t->corner_count; ++corner) {
+        if (!osd_pass_goes_on(pool, corner)) return false;
         const uint32_t row = points->vertex_points[t->corner_vertices[corner]] - first_point;
         if (!has_ring(points, row)) continue;
         uint32_t *entry = &rings[rows[row].offset + width * rows[row].valence++];
@@ -98,6 +100,7 @@ static bool build_vertices(const osd_topology *t, const osd_children *points, os
     float *shares = OSD_NEW_ZEROED(pool, float, t->vertex_count);
     if (rows == NULL || shares == NULL) return false;
     for (uint32_t vertex = 0; vertex < t->vertex_count; ++vertex) {
+        if (!osd_pass_goes_on(pool, vertex)) return false;
         const uint32_t row = points->vertex_points[vertex] - points->face_points - t->edge_count;
         rows[row] = (osd_vertex_row){.parent = vertex, .crease = {vertex, vertex}};
         if (row < points->smooth_vertices) continue;

@@ -118,6 +118,7 @@ bool osd_stable_numbering(const osd_request *request, osd_pool *pool, osd_member
         members[i].first_vertex = layout.next;
         begin_member(&layout, &mesh->parts[i]);
         for (uint32_t face = mesh->parts[i].face; face < mesh->parts[i + 1].face; ++face) {
+            if (!osd_pass_goes_on(pool, face)) return false;
             if (level == 0) {
                 maps[face] = map_regular_face(&layout, face);
             } else if (osd_face_size(cage, face) != 4) {

@@ -45,6 +45,7 @@ static bool index_faces(osd_topology *t, osd_pool *pool, const osd_mesh_desc *de
     if (t->face_offsets == NULL || t->corner_faces == NULL) return false;
     uint32_t corner = 0;
     for (uint32_t face = 0; face < t->face_count; ++face) {
+        if (!osd_pass_goes_on(pool, face)) return false;
         t->face_offsets[face] = corner;
         for (uint32_t i = 0; i < desc->face_sizes[face]; ++i) t->corner_faces[corner++] = face;
     }
@@ -58,6 +59,7 @@ static bool find_edges(osd_cage *cage, const edge_finder *finder, osd_pool *scra
     uint32_t *last_face = OSD_NEW(scratch, uint32_t, t->corner_count);
     if (last_face == NULL) return false;
     for (uint32_t corner = 0; corner < t->corner_count; ++corner) {
+        if (!osd_pass_goes_on(scratch, corner)) return false;
         const uint32_t from = t->corner_vertices[corner], to = t->corner_vertices[osd_corner_next(t, corner)];
         const uint32_t face = osd_corner_face(t, corner);
         uint32_t *first = find_slot(finder, from, to);
@@ -111,19 +113,23 @@ static bool classify_vertices(osd_cage *cage, osd_pool *scratch) {
     vertex_tally *tallies = OSD_NEW_ZEROED(scratch, vertex_tally, t->vertex_count);
     if (tallies == NULL) return false;
     for (uint32_t corner = 0; corner < t->corner_count; ++corner) {
+        if (!osd_pass_goes_on(scratch, corner)) return false;
         vertex_tally *tally = &tallies[t->corner_vertices[corner]];
         if (tally->corners++ == 0 || (cage->edge_flags[t->corner_edges[corner]] & OSD_FLAG_BOUNDARY) != 0)
             tally->start = corner;
     }
     for (uint32_t edge = 0; edge < t->edge_count; ++edge)
         for (uint32_t end = 0; end < 2; ++end) {
+            if (!osd_pass_goes_on(scratch, edge)) return false;
             const uint32_t vertex = osd_edge_vertex(t, edge, end);
             ++cage->valences[vertex];
             tallies[vertex].boundary_edges += (cage->edge_flags[edge] & OSD_FLAG_BOUNDARY) != 0;
             tallies[vertex].non_manifold_edges += (cage->edge_flags[edge] & OSD_FLAG_NON_MANIFOLD) != 0;
         }
-    for (uint32_t vertex = 0; vertex < t->vertex_count; ++vertex)
+    for (uint32_t vertex = 0; vertex < t->vertex_count; ++vertex) {
+        if (!osd_pass_goes_on(scratch, vertex)) return false;
         cage->vertex_flags[vertex] = classify_vertex(t, &tallies[vertex], cage->valences[vertex]);
+    }
     return true;
 }
 

@@ -35,6 +35,7 @@ bool osd_children_number(const osd_topology *t, const osd_rules *rules, osd_pool
         points->vertex_points[points->sharp_rules[i].vertex] = next + points->smooth_vertices + i;
     /* A vertex in no face is pinned, so this reaches all the others. */
     for (uint32_t corner = 0; corner < t->corner_count; ++corner) {
+        if (!osd_pass_goes_on(pool, corner)) return false;
         uint32_t *point = &points->vertex_points[t->corner_vertices[corner]];
         if (*point == OSD_NONE) *point = next++;
     }
@@ -62,6 +63,7 @@ bool osd_refine_faces(const osd_topology *t, const osd_children *points, osd_sch
     child->corner_vertices = OSD_NEW(pool, uint32_t, child->corner_count);
     if (child->corner_vertices == NULL) return false;
     for (uint32_t face = 0; face < t->face_count; ++face) {
+        if (!osd_pass_goes_on(pool, face)) return false;
         const uint32_t first = osd_face_first(t, face), size = osd_face_size(t, face);
         uint32_t *out = child->corner_vertices + 4 * (size_t)first;
         uint32_t before = points->edge_points[t->corner_edges[first + size - 1]];
@@ -93,9 +95,10 @@ static void number_edges(const osd_topology *t, uint32_t *inner, uint32_t *halve
     }
 }
 
-static void connect_edges(const osd_topology *t, bool loop, const uint32_t *inner, const uint32_t *halves,
-                          uint32_t *corner_edges) {
+static bool connect_edges(const osd_topology *t, bool loop, const uint32_t *inner, const uint32_t *halves,
+                          const osd_pool *pool, uint32_t *corner_edges) {
     for (uint32_t face = 0; face < t->face_count; ++face) {
+        if (!osd_pass_goes_on(pool, face)) return false;
         const uint32_t first = osd_face_first(t, face), size = osd_face_size(t, face);
         uint32_t *out = corner_edges + 4 * (size_t)first;
         uint32_t previous = first + size - 1;
@@ -113,6 +116,7 @@ static void connect_edges(const osd_topology *t, bool loop, const uint32_t *inne
             arriving = half + 1 - end;
         }
     }
+    return true;
 }
 
 bool osd_refine_edges(const osd_topology *t, const osd_children *points, osd_scheme scheme, osd_pool *pool,
@@ -126,7 +130,7 @@ bool osd_refine_edges(const osd_topology *t, const osd_children *points, osd_sch
         inner == NULL || halves == NULL)
         return false;
     number_edges(t, inner, halves);
-    connect_edges(t, scheme == OSD_SCHEME_LOOP, inner, halves, child->corner_edges);
+    if (!connect_edges(t, scheme == OSD_SCHEME_LOOP, inner, halves, pool, child->corner_edges)) return false;
     for (uint32_t edge = 0; edge < t->edge_count; ++edge)
         for (uint32_t end = 0; end < 2 && t->edge_sharpness[edge] > 0; ++end)
             child->edge_sharpness[halves[edge] + end] = osd_half_sharpness(t, edge, end);

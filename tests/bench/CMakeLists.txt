@@ -6,6 +6,9 @@ if(OSIER_HAS_CUDA)
     target_link_libraries(osier-bench PRIVATE CUDA::cudart_static)
 endif()
 
+add_executable(osier-bench-cancel cancel.c)
+target_link_libraries(osier-bench-cancel PRIVATE osier_options)
+
 if(Stb_INCLUDE_DIR)
     add_executable(osier-bench-textures textures.c)
     target_include_directories(osier-bench-textures SYSTEM PRIVATE ${Stb_INCLUDE_DIR})

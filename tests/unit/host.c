@@ -140,6 +140,41 @@ START_TEST(any_report_may_cancel_and_the_context_goes_on) {
 }
 END_TEST
 
+static osd_status build_from_large_input(osd_context *context, const char *text, const osd_mesh_desc *cage) {
+    osd_mesh *mesh = NULL;
+    osd_tables *tables = NULL;
+    osd_status status = text != NULL ? osd_mesh_parse_obj(context, "large", text, strlen(text), &mesh, &test_error)
+                                     : osd_mesh_create(context, cage, &mesh, &test_error);
+    if (status == OSD_OK && text == NULL)
+        status = osd_tables_create(context, mesh, &(osd_tables_desc){sizeof(osd_tables_desc), .level_count = 1},
+                                   &tables, &test_error);
+    osd_tables_destroy(tables);
+    osd_mesh_destroy(mesh);
+    return status;
+}
+
+/* These inputs are large enough for reports from inside a pass, and from inside a copy. */
+START_TEST(a_long_pass_may_be_cancelled_anywhere) {
+    enum { LINES = 500000, LINE = 8, LEAST_REPORTS = 20 };
+    const osd_mesh_desc cage = test_torus(260, 260, false);
+    char *text = _i == 0 ? NULL : TEST_NEW(char, (size_t)LINES *LINE);
+    for (size_t i = 0; text != NULL && i < LINES; ++i)
+        snprintf(text + LINE * i, LINE + 1, i == 3 ? "f 1 2 3\n" : "v 0 0 0\n");
+    host h = {0};
+    const osd_context_desc desc = {.struct_size = sizeof desc, .thread_count = 1, .user = &h, .progress = report};
+    osd_context *context = NULL;
+    ASSERT_OK(osd_context_create(&desc, &context, &test_error));
+    ASSERT_OK(build_from_large_input(context, text, &cage));
+    ck_assert_uint_ge(h.reports, LEAST_REPORTS);
+    for (uint32_t at = h.reports; at != 0; --at) {
+        h = (host){.cancel_at = at};
+        ASSERT_FAILS(build_from_large_input(context, text, &cage), OSD_ERROR_CANCELLED, "cancelled");
+        ck_assert_uint_eq(h.reports, at);
+    }
+    osd_context_destroy(context);
+}
+END_TEST
+
 START_TEST(the_locale_and_the_rounding_mode_stay) {
     char path[64];
     snprintf(path, sizeof path, "settings-%ld.ply", (long)getpid());
@@ -187,6 +222,7 @@ void test_add_all(TCase *tests) {
     tcase_add_test(tests, contexts_on_different_threads_and_a_shared_one_agree);
     tcase_add_test(tests, the_hosts_task_system_gives_the_same_bits);
     TEST_EACH_METHOD(tests, any_report_may_cancel_and_the_context_goes_on);
+    tcase_add_loop_test(tests, a_long_pass_may_be_cancelled_anywhere, 0, 2);
     tcase_add_test(tests, the_locale_and_the_rounding_mode_stay);
     tcase_add_test(tests, a_forked_child_can_use_the_context);
     tcase_add_test(tests, any_allocation_of_the_single_call_may_fail);
