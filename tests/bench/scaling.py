@@ -41,24 +41,20 @@ CAGES = {
     "one vertex's valence": (fan, 1000, 10000),
 }
 
-with tempfile.TemporaryDirectory() as folder:
+
+def measure(folder, flags):
+    """Processor seconds, peak bytes and output vertices."""
+    command = [Path(sys.argv[1]).resolve(), "subdivide", "in.obj", "--level=4", "--threads=1", "-o", "out.ply", *flags]
+    timed = ["/usr/bin/time", "-f", "%U %S %M", *command]
+    said = subprocess.run(timed, cwd=folder, capture_output=True, text=True, check=True).stderr.split()
+    return float(said[-3]) + float(said[-2]), 1024 * int(said[-1]), int(said[1])
+
+
+with tempfile.TemporaryDirectory() as scratch:
     for name, (make, *sizes) in CAGES.items():
         for size in sizes:
-            Path(folder, "in.obj").write_text("\n".join(make(size)))
-            for flags in [], ["--limit", "--normals"]:
-                command = [
-                    Path(sys.argv[1]).resolve(),
-                    "subdivide",
-                    "in.obj",
-                    "--level=4",
-                    "--threads=1",
-                    "-o",
-                    "out.ply",
-                ]
-                timer = ["/usr/bin/time", "-f", "%U %S %M"]
-                said = subprocess.run(
-                    [*timer, *command, *flags], cwd=folder, capture_output=True, text=True, check=True
-                ).stderr.split()
-                count, seconds, peak = int(said[1]), float(said[-3]) + float(said[-2]), 1024 * int(said[-1])
-                print(f"{name}, {size} {' '.join(flags)}: {count} vertices, {seconds:.2f} s,", end=" ")
+            Path(scratch, "in.obj").write_text("\n".join(make(size)))
+            for options in [], ["--limit", "--normals"]:
+                seconds, peak, count = min(measure(scratch, options) for _ in range(3))
+                print(f"{name}, {size} {' '.join(options)}: {count} vertices, {seconds:.2f} s,", end=" ")
                 print(f"{1e9 * seconds / count:.0f} ns and {peak / count:.0f} bytes each")
