@@ -70,6 +70,24 @@ def test_pkg_config(root, prefix, tmp_path):
     assert EXPECTED in run(tmp_path / "host", env={"LD_LIBRARY_PATH": folder.parent})
 
 
+@pytest.mark.parametrize(("name", "function"), [("fit", "osd_scan_read"), ("texture", "osd_texture_read")])
+def test_the_other_libraries_link_and_load(prefix, tmp_path, name, function):
+    (tmp_path / "host.c").write_text(
+        f"#include <osd/{name}.h>\nint main(void) {{ return {function}(0, 0, 0, 0) != OSD_ERROR_INPUT; }}\n"
+    )
+    folder = next(prefix.rglob(f"osier-{name}.pc")).parent
+    flags = run("pkg-config", "--cflags", "--libs", f"osier-{name}", env={**os.environ, "PKG_CONFIG_PATH": folder})
+    run("cc", tmp_path / "host.c", "-o", tmp_path / "host", *flags.split())
+    run(tmp_path / "host", env={"LD_LIBRARY_PATH": folder.parent})
+    (tmp_path / "CMakeLists.txt").write_text(
+        "cmake_minimum_required(VERSION 3.22)\nproject(Host C)\nfind_package(Osier REQUIRED)\n"
+        f"add_executable(host host.c)\ntarget_link_libraries(host Osier::osier_{name})\n"
+    )
+    run("cmake", "-S", tmp_path, "-B", tmp_path / "build", f"-DCMAKE_PREFIX_PATH={prefix}")
+    run("cmake", "--build", tmp_path / "build")
+    run(tmp_path / "build/host")
+
+
 def test_programs_come_with_manual_pages_and_completion(prefix, tmp_path):
     run(prefix / "bin/osier", "subdivide", prefix / "share/doc/Osier/meshes/mug.obj", "-o", tmp_path / "mug.ply")
     for program in "osier", "osier-view":
@@ -100,6 +118,11 @@ def test_pip(root, git_url, tmp_path, source):
         "import osier; print(osier.subdivide([[0, 0, 0], [1, 0, 0], [0, 1, 0]], [[0, 1, 2]], level=3).faces.shape)"
     )
     assert run(python, "-c", program, cwd=tmp_path, env=settings) == "(48, 4)\n"
+    program = (
+        "import numpy, osier; print(osier.compress(numpy.zeros((8, 4, 3), 'u1'), 'bc1').decode().shape,"
+        " len(osier.Scan(numpy.eye(3)).points))"
+    )
+    assert run(python, "-c", program, cwd=tmp_path, env=settings) == "(8, 4, 4) 3\n"
     assert list(tmp_path.rglob("osier/py.typed"))
 
 
