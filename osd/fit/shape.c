@@ -13,7 +13,7 @@ static triangle triangle_of(const osd_scan *scan, size_t i) {
     const osd_vec a = osd_unit(t.sides[0]), b = osd_unit(t.sides[1]), across = osd_cross(a, b);
     t.normal = osd_unit(across);
     t.area = (double)osd_dot(a, t.sides[0]) * (double)osd_dot(b, t.sides[1]) * (double)osd_length(across);
-    if (!isfinite(t.area)) t.area = 0;
+    if (!(t.area < HUGE_VAL)) t.area = 0;
     return t;
 }
 

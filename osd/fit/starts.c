@@ -34,7 +34,8 @@ bool osd_turn_of_matrix(const double m[16], osd_turn *turn, double *scale) {
     const double *q = rows[best];
     *turn = osd_turn_after((osd_turn){{(float)(q[1] / s), (float)(q[2] / s), (float)(q[3] / s)}, (float)(q[0] / s)},
                            (osd_turn){.w = 1});
-    bool fits = s > 0 && isfinite(m[3] + m[7] + m[11]) && m[12] == 0 && m[13] == 0 && m[14] == 0 && m[15] == 1;
+    const osd_vec shift = {(float)m[3], (float)m[7], (float)m[11]};
+    bool fits = s > 0 && osd_is_finite(shift) && m[12] == 0 && m[13] == 0 && m[14] == 0 && m[15] == 1;
     for (uint32_t c = 0; c < 3; ++c) {
         const osd_vec column = {(float)(m[c] / s), (float)(m[4 + c] / s), (float)(m[8 + c] / s)};
         fits = fits && osd_length(osd_minus(column, osd_turned(*turn, osd_vec_of(c == 0, c == 1, c == 2)))) < 0.01f;
