@@ -13,8 +13,12 @@
     X(rtcReleaseDevice)                                                                                                \
     X(rtcGetDeviceError)                                                                                               \
     X(rtcNewScene)                                                                                                     \
-    X(rtcReleaseScene) X(rtcSetSceneFlags) X(rtcSetSceneProgressMonitorFunction) X(rtcCommitScene) X(rtcNewGeometry)   \
-        X(rtcSetNewGeometryBuffer) X(rtcCommitGeometry) X(rtcAttachGeometry) X(rtcReleaseGeometry) X(rtcIntersect1)
+    X(rtcReleaseScene)                                                                                                 \
+    X(rtcSetSceneFlags)                                                                                                \
+    X(rtcSetSceneProgressMonitorFunction)                                                                              \
+    X(rtcCommitScene)                                                                                                  \
+    X(rtcNewGeometry)                                                                                                  \
+    X(rtcSetNewGeometryBuffer) X(rtcCommitGeometry) X(rtcAttachGeometry) X(rtcReleaseGeometry) X(rtcIntersect1)
 #define DECLARE(name) __typeof__(name) *(name);
 #define FIND(name) found = find(library, #name, &c->name) && found;
 
