@@ -37,6 +37,8 @@ def seed(name, folder):
     if name == "ply":
         (folder / "big").write_bytes(PLY.replace("ascii", "binary_big_endian").encode() + bytes(60))
         osier("subdivide", ROOT / "meshes/sheet.obj", "--level", "0", "--normals", "-o", folder / "little.ply")
+    for number in range(200 if name == "topology" else 0):  # from nothing, libFuzzer stays with a face or two
+        (folder / str(number)).write_bytes(np.random.default_rng(number).bytes(160))
     image = Image.fromarray(np.random.default_rng(0).integers(0, 256, (5, 9, 3), np.uint8))
     if name in ("image", "dds"):
         for ending in "png", "jpg", "tga", "ppm":
