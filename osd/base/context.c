@@ -103,6 +103,15 @@ bool osd_watch_goes_on(osd_context *context) {
     return own == NULL || osd_progress_at(own->progress, own->progress->fraction);
 }
 
+static float fraction_of_call(const osd_progress *p) { return p->from + p->fraction * (p->to - p->from); }
+
+osd_progress osd_progress_of(osd_context *context, osd_stage stage) {
+    const watch *own = own_watch(context);
+    if (own == NULL) return (osd_progress){context, stage, .to = 1};
+    const float reached = fraction_of_call(own->progress);
+    return (osd_progress){context, own->progress->stage, reached, .to = reached};
+}
+
 void *osd_context_allocate(osd_context *context, size_t size) {
     if (size >= WATCHED_BYTES && !osd_watch_goes_on(context)) return NULL;
     const uint64_t held = atomic_fetch_add(&context->held_bytes, size) + size;
@@ -147,8 +156,7 @@ bool osd_progress_at(osd_progress *progress, float fraction) {
     const osd_context_desc *host = &progress->context->desc;
     progress->fraction = fraction;
     if (host->progress != NULL && !progress->cancelled)
-        progress->cancelled = host->progress(host->user, progress->stage,
-                                             progress->from + fraction * (progress->to - progress->from)) != 0;
+        progress->cancelled = host->progress(host->user, progress->stage, fraction_of_call(progress)) != 0;
     return !progress->cancelled;
 }
 

@@ -4,9 +4,8 @@
 
 #include <osd/services.h>
 
-/* Between these, each large allocation on this thread reports first, and fails if the host cancels. */
-void osd_watch_begin(osd_progress *progress);
-void osd_watch_end(const osd_progress *progress);
+/* A call's own stage from start to end; or, inside a watched call, that call's last report over again. */
+osd_progress osd_progress_of(osd_context *context, osd_stage stage);
 /* As osd_parallel_for, with osd_watch_goes_on between its rounds. */
 bool osd_watched_loop(osd_context *context, uint32_t count, uint32_t grain, osd_task task, void *job);
 

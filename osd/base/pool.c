@@ -31,20 +31,22 @@ void *osd_pool_take(osd_pool *pool, uint64_t count, size_t size) {
     return (char *)block + OSD_ALIGNMENT;
 }
 
-/* Copies `from`, or without it repeats `byte`. Fresh pages are slow to touch, so the host may cancel between slices. */
-static void *fill_or_give_back(osd_pool *pool, char *memory, size_t size, const char *from, uint8_t byte) {
-    for (size_t done = 0; memory != NULL && done < size; done += SLICE_BYTES) {
+bool osd_fill_or_copy(osd_context *context, char *to, const char *from, uint8_t byte, size_t size) {
+    for (size_t done = 0; done < size; done += SLICE_BYTES) {
         const size_t slice = size - done < SLICE_BYTES ? size - done : SLICE_BYTES;
-        if (done != 0 && !osd_watch_goes_on(pool->context)) {
-            osd_pool_give_back(pool, memory);
-            return NULL;
-        }
+        if (done != 0 && !osd_watch_goes_on(context)) return false;
         if (from != NULL)
-            memcpy(memory + done, from + done, slice);
+            memcpy(to + done, from + done, slice);
         else
-            memset(memory + done, byte, slice);
+            memset(to + done, byte, slice);
     }
-    return memory;
+    return true;
+}
+
+static void *fill_or_give_back(osd_pool *pool, char *memory, size_t size, const char *from, uint8_t byte) {
+    if (memory == NULL || osd_fill_or_copy(pool->context, memory, from, byte, size)) return memory;
+    osd_pool_give_back(pool, memory);
+    return NULL;
 }
 
 void *osd_pool_take_filled(osd_pool *pool, uint64_t count, size_t size, uint8_t byte) {

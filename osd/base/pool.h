@@ -23,6 +23,10 @@ void osd_pool_give_back(osd_pool *pool, const void *memory);
 /* Frees everything. The pool may live in one of its own allocations. */
 void osd_pool_free(osd_pool pool);
 
+/* Copies `from`, or without it repeats `byte`. Fresh pages are slow to touch, so the host may cancel between slices,
+ * which gives false. */
+bool osd_fill_or_copy(osd_context *context, char *to, const char *from, uint8_t byte, size_t size);
+
 /* For item i of a long pass that works in the pool. False if the host cancels, which fails the pass like an allocation.
  */
 static inline bool osd_pass_goes_on(const osd_pool *pool, uint32_t i) {

@@ -1,9 +1,10 @@
 /* Evaluation anywhere, on the context's threads. */
+#include "base/context.h"
 #include "surface/batch.h"
 
 #include <string.h>
 
-enum { LOCATIONS_IN_TASK = 1024 };
+enum { LOCATIONS_IN_TASK = 1024, LOCATIONS_IN_REPORT = 8192 };
 
 struct osd_sampler {
     osd_pool pool;
@@ -74,8 +75,9 @@ osd_status osd_sampler_run(osd_sampler *sampler, const osd_batch *batch, osd_err
     osd_sample_job job;
     OSD_TRY(osd_sampling_job(&sampler->state, batch, &job, error));
     OSD_TRY(check_locations(&job, error));
-    osd_parallel_for(sampler->pool.context, job.count, LOCATIONS_IN_TASK, run_locations, &job);
-    return OSD_OK;
+    osd_progress progress = osd_progress_of(sampler->pool.context, OSD_STAGE_REFINING);
+    osd_parallel_for_watched(&progress, job.count, LOCATIONS_IN_TASK, run_locations, &job);
+    return progress.cancelled ? OSD_CANCELLED(error) : OSD_OK;
 }
 
 /* One thread spreads the locations, so that the sums have a fixed order. */
@@ -87,7 +89,11 @@ osd_status osd_sampler_transpose(osd_sampler *sampler, const osd_batch_gradient 
     OSD_TRY(osd_sampling_gradient_job(&sampler->state, gradient, &job, &rest, error));
     OSD_TRY(check_locations(&job, error));
     memset(job.level, 0, osd_sampling_floats(&sampler->state) * sizeof(float));
-    for (uint32_t i = 0; i < job.count; ++i)
+    osd_progress progress = osd_progress_of(sampler->pool.context, OSD_STAGE_REFINING);
+    for (uint32_t i = 0; i < job.count; ++i) {
+        /* The evaluator reports the stage's course; until then this only asks whether to go on. */
+        if ((i + 1) % LOCATIONS_IN_REPORT == 0 && !osd_progress_at(&progress, 0)) return OSD_CANCELLED(error);
         if (!osd_spread_quickly(&job, i)) osd_spread_walk(&job, i, (osd_weights){room[0], room[1], 1, 0});
+    }
     return osd_evaluator_transpose(sampler->evaluator, &rest, error);
 }

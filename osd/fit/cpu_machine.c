@@ -1,7 +1,12 @@
 #include "fit/cpu_tree.h"
 
+/* Reports that let the host cancel, and leave its progress bar where it is. */
+static osd_progress standing_still(const osd_workspace *w) {
+    return (osd_progress){w->pool.context, w->progress.stage, w->fraction, .to = w->fraction};
+}
+
 osd_status osd_cpu_loop(osd_workspace *w, uint32_t count, uint32_t grain, osd_task task, void *job) {
-    osd_progress still = {w->pool.context, w->progress.stage, w->fraction, .to = w->fraction};
+    osd_progress still = standing_still(w);
     osd_parallel_for_watched(&still, count, grain, task, job);
     return still.cancelled ? OSD_CANCELLED(w->error) : OSD_OK;
 }
@@ -13,16 +18,20 @@ static osd_status allocate(osd_workspace *w, size_t size, void **out) {
 
 static void release(osd_workspace *w, void *memory) { osd_pool_give_back(&w->pool, memory); }
 
+static osd_status fill_or_copy(osd_workspace *w, void *to, const void *from, uint8_t byte, size_t size) {
+    osd_progress still = standing_still(w);
+    osd_watch_begin(&still);
+    const bool whole = osd_fill_or_copy(w->pool.context, to, from, byte, size);
+    osd_watch_end(&still);
+    return whole ? OSD_OK : OSD_CANCELLED(w->error);
+}
+
 static osd_status copy(osd_workspace *w, void *to, const void *from, size_t size) {
-    (void)w;
-    memcpy(to, from, size);
-    return OSD_OK;
+    return fill_or_copy(w, to, from, 0, size);
 }
 
 static osd_status fill(osd_workspace *w, void *to, uint8_t byte, size_t size) {
-    (void)w;
-    memset(to, byte, size);
-    return OSD_OK;
+    return fill_or_copy(w, to, NULL, byte, size);
 }
 
 static osd_status orient(osd_workspace *w, const osd_index *tree, osd_vec *normals) {
@@ -49,7 +58,11 @@ static osd_status load(osd_workspace *w, osd_any_sampler sampler, const osd_fram
 }
 
 static osd_status sample(osd_workspace *w, osd_any_sampler sampler, const osd_batch *batch) {
-    return osd_sampler_run(sampler.cpu, batch, w->error);
+    osd_progress still = standing_still(w);
+    osd_watch_begin(&still);
+    const osd_status status = osd_sampler_run(sampler.cpu, batch, w->error);
+    osd_watch_end(&still);
+    return status;
 }
 
 static osd_status spread(osd_workspace *w, osd_any_sampler sampler, const osd_batch_gradient *gradient) {

@@ -96,7 +96,9 @@ static osd_status copy_seeds(osd_projector *p, osd_scan **out, osd_error *error)
     if (normals == NULL || dv == NULL) return OSD_NO_MEMORY(error);
     const osd_batch batch = {sizeof batch, count, p->seeds, .du = {.data = &normals->x, .length = 3},
                              .dv = {.data = &dv->x, .length = 3}};
-    OSD_TRY(osd_sampler_run(p->sampler.cpu, &batch, error));
+    osd_workspace *w = p->store.workspace;
+    OSD_TRY(osd_work_begin(w, OSD_STAGE_BUILDING, error));
+    OSD_TRY(osd_work_end(w, w->machine->sample(w, p->sampler, &batch)));
     for (uint32_t i = 0; i < count; ++i) normals[i] = osd_unit(osd_cross(normals[i], dv[i]));
     return OSD_OK;
 }

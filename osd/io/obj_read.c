@@ -1,5 +1,4 @@
 /* Reads an OBJ file's geometry and names. Statements that do not shape a polygon mesh are skipped. */
-#include "base/context.h"
 #include "io/decimal.h"
 #include "io/obj.h"
 

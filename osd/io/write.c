@@ -18,8 +18,8 @@ static osd_status check_corners(const char *name, const uint32_t *corners, uint6
     return OSD_OK;
 }
 
-static osd_status check(const char *path, osd_format format, const osd_mesh_desc *d, uint64_t *corner_count,
-                        osd_error *error) {
+static osd_status check(osd_context *context, const char *path, osd_format format, const osd_mesh_desc *d,
+                        uint64_t *corner_count, osd_error *error) {
     OSD_REQUIRE(d->positions, error);
     if (osd_max(osd_max(d->vertex_count, d->face_count), d->uv_count) > OSD_MAX_ELEMENTS ||
         d->normal_count > OSD_MAX_ELEMENTS)
@@ -34,8 +34,9 @@ static osd_status check(const char *path, osd_format format, const osd_mesh_desc
     OSD_TRY(check_values(path, "UV", d->uvs, d->uv_count, 2, error));
     OSD_TRY(check_values(path, "normal", d->normals, d->normal_count, 3, error));
     uint32_t corners = 0;
+    osd_progress progress = {context, OSD_STAGE_WRITING, .to = 1};
     if ((d->crease_count | d->sharp_vertex_count | d->hole_count) != 0)
-        return osd_mesh_check(d, &(osd_origin){.file = path}, &corners, error);
+        return osd_mesh_check(d, &(osd_origin){.file = path}, &progress, &corners, error);
     return osd_names_check(d, error);
 }
 
@@ -49,7 +50,7 @@ osd_status osd_file_write(osd_context *context, const char *path, osd_format for
     if ((uint32_t)format > OSD_FORMAT_GLB) return OSD_FAIL(error, OSD_ERROR_INPUT, "the format is unknown");
     osd_pool pool = {.context = context};
     osd_writer writer = {.mesh = &desc, .pool = &pool, .error = error};
-    OSD_TRY(check(path, format, &desc, &writer.corner_count, error));
+    OSD_TRY(check(context, path, format, &desc, &writer.corner_count, error));
     if (writer.corner_count == 0) desc.face_uvs = desc.face_normals = NULL;
     const osd_status status = osd_writer_run(&writer, path, formats[format]);
     osd_pool_free(pool);

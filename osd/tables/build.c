@@ -1,7 +1,6 @@
 /* Chooses the method and the level to leap from, and builds the tables. */
 #include "tables/build.h"
 
-#include "base/context.h"
 #include "tables/edits.h"
 #include "tables/numbering.h"
 #include "topology/channel.h"

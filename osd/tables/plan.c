@@ -92,7 +92,7 @@ static const uint32_t *renumber(const uint32_t *list, uint32_t count, const uint
     return out;
 }
 
-static bool plan_levels(osd_plan *plan, osd_pool *pool) {
+static osd_status plan_levels(osd_plan *plan, osd_pool *pool, osd_error *error) {
     const osd_tables *tables = plan->tables;
     const bool renumbered = plan->order == OSD_ORDER_STABLE && tables->level_count != 0;
     const bool in_place = !renumbered && tables->exit.sources == NULL && !plan->gradients;
@@ -101,16 +101,16 @@ static bool plan_levels(osd_plan *plan, osd_pool *pool) {
     exit.count = tables->info.vertex_count;
     if (renumbered) {
         uint32_t *targets = OSD_NEW(pool, uint32_t, exit.count);
-        if (targets == NULL) return false;
-        osd_stable_numbers(tables, targets);
+        if (targets == NULL) return OSD_NO_MEMORY(error);
+        OSD_TRY(osd_stable_numbers(tables, targets, error));
         exit.targets = targets;
         welds.sources = renumber(welds.sources, welds.count, targets, pool);
         welds.targets = renumber(welds.targets, welds.count, targets, pool);
-        if (welds.sources == NULL || welds.targets == NULL) return false;
+        if (welds.sources == NULL || welds.targets == NULL) return OSD_NO_MEMORY(error);
     }
     if (!in_place) add_gather(plan, exit, last, refined);
     add_gather(plan, welds, refined, refined);
-    return true;
+    return OSD_OK;
 }
 
 osd_status osd_plan_make(const osd_tables *tables, const osd_evaluator_desc *desc, osd_pool *pool, osd_plan *out,
@@ -127,8 +127,8 @@ osd_status osd_plan_make(const osd_tables *tables, const osd_evaluator_desc *des
         return OSD_FAIL(error, OSD_ERROR_INPUT, "varying data needs tables that were built with `varying` set");
     *out = (osd_plan){
         .tables = tables, .order = d.order, .widths = {d.vertex_width, d.varying_width}, .gradients = d.gradients != 0};
-    const bool done = tables->info.method == OSD_METHOD_LEVELS ? plan_levels(out, pool) : plan_leap(out, pool);
-    return done ? OSD_OK : OSD_NO_MEMORY(error);
+    if (tables->info.method == OSD_METHOD_LEVELS) return plan_levels(out, pool, error);
+    return plan_leap(out, pool) ? OSD_OK : OSD_NO_MEMORY(error);
 }
 
 static osd_status bind_data(const osd_plan *plan, osd_data data, osd_input in, osd_output out, osd_transfer *ends,

@@ -6,7 +6,7 @@
 #include <osd/drawing.h>
 #include <string.h>
 
-enum { FACES_IN_TASK = 1 << 14, FACES_IN_BATCH = 1 << 10 };
+enum { FACES_IN_TASK = 1 << 14, FACES_IN_BATCH = 1 << 10, FACES_IN_REPORT = 1 << 16 };
 
 osd_status osd_tables_describe(const osd_tables *tables, osd_tables_info *out, osd_error *error) {
     OSD_REQUIRE(tables, error);
@@ -87,15 +87,19 @@ osd_status osd_tables_base_faces(const osd_tables *tables, uint32_t *out, size_t
 }
 
 /* Writes, for each vertex that a face of `from` has, the one that `to` has at the same corner. Holes count. */
-static void match(const osd_tables *tables, const osd_numbering *from, const osd_numbering *to, uint32_t *out) {
+static osd_status match(const osd_tables *tables, const osd_numbering *from, const osd_numbering *to, uint32_t *out,
+                        osd_error *error) {
     const uint32_t face_count = tables->first_faces[tables->cage_face_count];
     uint32_t these[4 * FACES_IN_BATCH], those[4 * FACES_IN_BATCH];
+    osd_progress progress = {tables->pool.context, OSD_STAGE_BUILDING, 1, .to = 1};
     for (uint32_t face = 0; face < face_count; face += FACES_IN_BATCH) {
+        if (face != 0 && face % FACES_IN_REPORT == 0 && !osd_progress_at(&progress, 1)) return OSD_CANCELLED(error);
         const uint32_t count = osd_min(FACES_IN_BATCH, face_count - face);
         osd_numbering_fill(from, face, count, these);
         osd_numbering_fill(to, face, count, those);
         for (uint32_t i = 0; i < count * tables->info.face_size; ++i) out[these[i]] = those[i];
     }
+    return OSD_OK;
 }
 
 osd_status osd_tables_match(const osd_tables *from, osd_order from_order, const osd_tables *to, osd_order to_order,
@@ -110,26 +114,27 @@ osd_status osd_tables_match(const osd_tables *from, osd_order from_order, const 
         from->first_faces[from->cage_face_count] != to->first_faces[to->cage_face_count])
         return OSD_FAIL(error, OSD_ERROR_INPUT, "the two tables do not have the same faces");
     memset(out, 0, from->info.vertex_count * sizeof *out);
-    if (from->level_count != 0) match(from, &from->numberings[from_order], &to->numberings[to_order], out);
-    for (size_t i = 0; from->level_count == 0 && i < from->info.index_count; ++i)
-        out[from->cage_indices[i]] = to->cage_indices[i];
+    if (from->level_count != 0)
+        return match(from, &from->numberings[from_order], &to->numberings[to_order], out, error);
+    for (size_t i = 0; i < from->info.index_count; ++i) out[from->cage_indices[i]] = to->cage_indices[i];
     return OSD_OK;
 }
 
-void osd_stable_numbers(const osd_tables *tables, uint32_t *out) {
+osd_status osd_stable_numbers(const osd_tables *tables, uint32_t *out, osd_error *error) {
     if (tables->level_count == 0) {
         for (uint32_t vertex = 0; vertex < tables->info.vertex_count; ++vertex) out[vertex] = vertex;
-        return;
+        return OSD_OK;
     }
-    match(tables, &tables->numberings[OSD_ORDER_EVALUATION], &tables->numberings[OSD_ORDER_STABLE], out);
+    OSD_TRY(
+        match(tables, &tables->numberings[OSD_ORDER_EVALUATION], &tables->numberings[OSD_ORDER_STABLE], out, error));
     const bool leaps = tables->info.method == OSD_METHOD_LEAP;
     for (uint32_t i = 0; i < tables->loose.count; ++i)
         out[leaps ? tables->loose.first_target + i : tables->loose_output[i]] = tables->loose_stable[i];
+    return OSD_OK;
 }
 
 osd_status osd_tables_stable_numbers(const osd_tables *tables, uint32_t *out, size_t capacity, osd_error *error) {
     OSD_REQUIRE(tables, error);
     OSD_TRY(osd_room_check(out, capacity, tables->info.vertex_count, error));
-    osd_stable_numbers(tables, out);
-    return OSD_OK;
+    return osd_stable_numbers(tables, out, error);
 }

@@ -51,7 +51,7 @@ typedef struct osd_whereabouts {
 osd_whereabouts osd_face_whereabouts(const osd_tables *tables, uint32_t level, uint32_t face, int32_t side);
 
 /* Writes the stable number of each vertex of the evaluation order. */
-void osd_stable_numbers(const osd_tables *tables, uint32_t *out);
+osd_status osd_stable_numbers(const osd_tables *tables, uint32_t *out, osd_error *error);
 
 osd_status osd_room_check(const void *out, size_t capacity, uint64_t needed, osd_error *error);
 /* Checks the arguments of a call that writes the index buffer. */

@@ -1,7 +1,5 @@
 #include "topology/mesh.h"
 
-#include "base/context.h"
-
 #include <osd/inspect.h>
 #include <string.h>
 
@@ -82,14 +80,14 @@ static osd_status fill(osd_mesh *mesh, uint32_t corner_count, osd_error *error) 
 
 osd_status osd_mesh_build(osd_context *context, const osd_mesh_desc *desc, const osd_origin *origin, osd_mesh **out,
                           osd_error *error) {
+    const bool is_read = origin->file != NULL;
+    osd_progress progress = {context, is_read ? OSD_STAGE_READING : OSD_STAGE_BUILDING, is_read, .to = is_read};
     uint32_t corner_count = 0;
-    OSD_TRY(osd_mesh_check(desc, origin, &corner_count, error));
+    OSD_TRY(osd_mesh_check(desc, origin, &progress, &corner_count, error));
     osd_pool pool = {.context = context};
     osd_mesh *mesh = OSD_NEW(&pool, osd_mesh, 1);
     if (mesh == NULL) return OSD_NO_MEMORY(error);
     *mesh = (osd_mesh){.pool = pool, .desc = *desc, .origin = *origin};
-    const bool is_read = origin->file != NULL;
-    osd_progress progress = {context, is_read ? OSD_STAGE_READING : OSD_STAGE_BUILDING, is_read, .to = is_read};
     osd_watch_begin(&progress);
     osd_status status = fill(mesh, corner_count, error);
     osd_watch_end(&progress);

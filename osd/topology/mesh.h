@@ -54,8 +54,8 @@ osd_status osd_faces_check(const osd_mesh_desc *desc, const osd_origin *origin, 
                            osd_error *error);
 osd_status osd_names_check(const osd_mesh_desc *desc, osd_error *error);
 /* Checks all that needs no adjacency. */
-osd_status osd_mesh_check(const osd_mesh_desc *desc, const osd_origin *origin, uint32_t *corner_count,
-                          osd_error *error);
+osd_status osd_mesh_check(const osd_mesh_desc *desc, const osd_origin *origin, osd_progress *progress,
+                          uint32_t *corner_count, osd_error *error);
 
 /* Blames one item of a mesh, by its line if it has one and otherwise by its index. */
 void osd_blame(osd_error *error, const osd_origin *origin, osd_item item, uint32_t index, const char *format, ...)

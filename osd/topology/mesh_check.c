@@ -145,12 +145,20 @@ osd_status osd_names_check(const osd_mesh_desc *desc, osd_error *error) {
     return check_names(desc->material_libraries, desc->material_library_count, "material_libraries", error);
 }
 
-osd_status osd_mesh_check(const osd_mesh_desc *desc, const osd_origin *origin, uint32_t *corner_count,
-                          osd_error *error) {
+static osd_status pause_if_large(const osd_mesh_desc *desc, osd_progress *progress, osd_error *error) {
+    enum { LARGE = 1 << 16 };
+    const bool large = osd_max(desc->vertex_count, desc->face_count) >= LARGE;
+    return !large || osd_progress_at(progress, 0) ? OSD_OK : OSD_CANCELLED(error);
+}
+
+osd_status osd_mesh_check(const osd_mesh_desc *desc, const osd_origin *origin, osd_progress *progress,
+                          uint32_t *corner_count, osd_error *error) {
     uint64_t corners = 0;
+    OSD_TRY(pause_if_large(desc, progress, error));
     OSD_TRY(check_counts(desc, origin, error));
     OSD_TRY(osd_faces_check(desc, origin, &corners, error));
     *corner_count = (uint32_t)corners;
+    OSD_TRY(pause_if_large(desc, progress, error));
     for (uint32_t i = 0; desc->face_uvs != NULL && i < corners; ++i)
         if (desc->face_uvs[i] >= desc->uv_count)
             return OSD_FAIL(error, OSD_ERROR_INPUT, "corner %u uses UV %u, but the mesh has %u", i, desc->face_uvs[i],
@@ -158,6 +166,7 @@ osd_status osd_mesh_check(const osd_mesh_desc *desc, const osd_origin *origin, u
     OSD_TRY(check_finite(desc->positions, desc->vertex_count, 3, "position", origin, error));
     OSD_TRY(check_finite(desc->colours, desc->vertex_count, 3, "colour", origin, error));
     OSD_TRY(check_finite(desc->uvs, desc->uv_count, 2, "UV", origin, error));
+    OSD_TRY(pause_if_large(desc, progress, error));
     OSD_TRY(check_tags(desc, origin, error));
     OSD_TRY(check_edits(desc, origin, error));
     return osd_names_check(desc, error);

@@ -144,9 +144,42 @@ START_TEST(any_allocation_may_fail) {
 }
 END_TEST
 
+typedef struct patience {
+    uint32_t reports, cancel_at;
+    bool baking, left_baking;
+} patience;
+
+static int32_t report(void *user, osd_stage stage, float fraction) {
+    patience *p = user;
+    p->left_baking = p->left_baking || (p->baking && stage != OSD_STAGE_BAKING);
+    p->baking = stage == OSD_STAGE_BAKING && fraction > 0;
+    return ++p->reports == p->cancel_at;
+}
+
+START_TEST(any_report_may_cancel_a_bake_and_its_stage_holds) {
+    square = test_parse(SQUARE "vt 0 0\nvt 1 0\nvt 1 1\nvt 0 1\nf 1/1 2/2 3/3 4/4\n");
+    points = slope(0, 1);
+    patience p = {0};
+    const osd_context_desc desc = {.struct_size = sizeof desc, .thread_count = 1, .user = &p, .progress = report};
+    osd_context *context = NULL;
+    ASSERT_OK(osd_context_create(&desc, &context, &test_error));
+    ASSERT_OK(bake_in(context, 0));
+    ck_assert(p.baking && !p.left_baking);
+    for (uint32_t at = p.reports; at != 0; --at) {
+        p = (patience){.cancel_at = at};
+        ASSERT_FAILS(bake_in(context, 0), OSD_ERROR_CANCELLED, "cancelled");
+        ck_assert_uint_eq(p.reports, at);
+    }
+    osd_context_destroy(context);
+    osd_scan_destroy(points);
+    osd_mesh_destroy(square);
+}
+END_TEST
+
 void test_add_all(TCase *tests) {
     tcase_add_loop_test(tests, a_slope_bakes_to_its_heights_and_its_normal, 0, 4 * SCAN_KINDS);
     tcase_add_loop_test(tests, misses_and_overlaps_are_counted_and_islands_padded, 0, SCAN_KINDS);
     tcase_add_test(tests, a_seam_moves_as_one);
     tcase_add_test(tests, any_allocation_may_fail);
+    if (!test_on_gpu) tcase_add_test(tests, any_report_may_cancel_a_bake_and_its_stage_holds);
 }

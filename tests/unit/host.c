@@ -4,6 +4,7 @@
 
 #include <fenv.h>
 #include <locale.h>
+#include <osd/surface.h>
 #include <pthread.h>
 #include <stdio.h>
 #include <string.h>
@@ -175,6 +176,49 @@ START_TEST(a_long_pass_may_be_cancelled_anywhere) {
 }
 END_TEST
 
+enum { LOCATIONS = 40000, LOCATIONS_IN_REPORT = 10000 };
+
+/* Each location is the middle of the face at z = -1. */
+START_TEST(a_large_batch_may_be_cancelled_anywhere) {
+    host h = {0};
+    const osd_context_desc desc = {.struct_size = sizeof desc, .thread_count = 1, .user = &h, .progress = report};
+    osd_context *context = NULL;
+    osd_surface *surface = NULL;
+    osd_sampler *sampler = NULL;
+    osd_mesh *cube = test_parse(CUBE_OBJ);
+    osd_location *at = TEST_NEW(osd_location, LOCATIONS);
+    float *points = TEST_NEW(float, (size_t)3 * LOCATIONS), pull[3 * 8];
+    for (uint32_t i = 0; i < LOCATIONS; ++i) at[i] = (osd_location){0, 0.5f, 0.5f};
+    const osd_frame frame = {sizeof frame, .cage = {test_describe(cube).positions, .length = 3}};
+    const osd_batch batch = {sizeof batch, LOCATIONS, at, .value = {points, .length = 3}};
+    const osd_batch_gradient back = {sizeof back, LOCATIONS, at, {points, .length = 3}, .cage = {pull, .length = 3}};
+    const osd_tables_desc rules = {sizeof rules, .scheme = OSD_SCHEME_BILINEAR};
+    ASSERT_OK(osd_context_create(&desc, &context, &test_error));
+    ASSERT_OK(osd_surface_create(context, cube, &rules, &surface, &test_error));
+    ASSERT_OK(osd_sampler_create(surface, &(osd_sampler_desc){sizeof(osd_sampler_desc), 3, 1}, &sampler, &test_error));
+    ASSERT_OK(osd_sampler_load(sampler, &frame, &test_error));
+    h = (host){.cancel_at = 2};
+    ASSERT_FAILS(osd_sampler_run(sampler, &batch, &test_error), OSD_ERROR_CANCELLED, "cancelled");
+    ck_assert_float_eq(points[2], -1);
+    ck_assert_float_eq(points[3 * LOCATIONS - 1], 0);
+    h = (host){0};
+    ASSERT_OK(osd_sampler_run(sampler, &batch, &test_error));
+    ck_assert(!h.went_back && h.fraction > 0.5f);
+    for (uint32_t stop = 1; stop <= LOCATIONS / LOCATIONS_IN_REPORT; ++stop) {
+        h = (host){.cancel_at = stop};
+        ASSERT_FAILS(osd_sampler_transpose(sampler, &back, &test_error), OSD_ERROR_CANCELLED, "cancelled");
+        ck_assert(h.reports == stop && h.fraction == 0);
+    }
+    h = (host){0};
+    ASSERT_OK(osd_sampler_transpose(sampler, &back, &test_error));
+    ck_assert_float_eq(pull[2], -0.25f * LOCATIONS);
+    osd_sampler_destroy(sampler);
+    osd_surface_destroy(surface);
+    osd_mesh_destroy(cube);
+    osd_context_destroy(context);
+}
+END_TEST
+
 START_TEST(the_locale_and_the_rounding_mode_stay) {
     char path[64];
     snprintf(path, sizeof path, "settings-%ld.ply", (long)getpid());
@@ -223,6 +267,7 @@ void test_add_all(TCase *tests) {
     tcase_add_test(tests, the_hosts_task_system_gives_the_same_bits);
     TEST_EACH_METHOD(tests, any_report_may_cancel_and_the_context_goes_on);
     tcase_add_loop_test(tests, a_long_pass_may_be_cancelled_anywhere, 0, 2);
+    tcase_add_test(tests, a_large_batch_may_be_cancelled_anywhere);
     tcase_add_test(tests, the_locale_and_the_rounding_mode_stay);
     tcase_add_test(tests, a_forked_child_can_use_the_context);
     tcase_add_test(tests, any_allocation_of_the_single_call_may_fail);

@@ -97,7 +97,7 @@ typedef struct osd_context_desc {
      * 128 KiB of stack, and never starts another loop. */
     void (*parallel_for)(void *user, uint32_t count, osd_task task, void *job);
     /* Called during long calls, on the caller's thread, with a rough fraction from 0 to 1. Return 0 to go on. Otherwise
-     * the call gives OSD_ERROR_CANCELLED; a frame's output is then partly written, and a file not at all. */
+     * the call gives OSD_ERROR_CANCELLED; an output buffer is then partly written, and a file not at all. */
     int32_t (*progress)(void *user, osd_stage stage, float fraction);
 } osd_context_desc;
 

@@ -29,7 +29,11 @@ typedef struct osd_progress { /* one call's dealings with the host's callback; t
 
 /** False once the host has cancelled. */
 OSD_API bool osd_progress_at(osd_progress *progress, float fraction);
-/** Repeats the last report of the call that is building on this thread, if there is one. False once it is cancelled. */
+/** Between these, long passes and large allocations on this thread repeat the last report of `progress`, and fail if
+ *  the host cancels. Inside another such pair they do nothing. */
+OSD_API void osd_watch_begin(osd_progress *progress);
+OSD_API void osd_watch_end(const osd_progress *progress);
+/** Repeats the last report of the watch on this thread, if there is one. False once it is cancelled. */
 OSD_API bool osd_watch_goes_on(osd_context *context);
 /** As osd_parallel_for, with reports; it stops early if the host cancels. */
 OSD_API void osd_parallel_for_watched(osd_progress *progress, uint32_t count, uint32_t grain, osd_task task, void *job);
