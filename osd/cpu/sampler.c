@@ -89,9 +89,9 @@ osd_status osd_sampler_transpose(osd_sampler *sampler, const osd_batch_gradient 
     OSD_TRY(osd_sampling_gradient_job(&sampler->state, gradient, &job, &rest, error));
     OSD_TRY(check_locations(&job, error));
     memset(job.level, 0, osd_sampling_floats(&sampler->state) * sizeof(float));
-    osd_progress progress = osd_progress_of(sampler->pool.context, OSD_STAGE_REFINING);
+    /* The evaluator reports the stage's course; until then this only asks whether to go on. */
+    osd_progress progress = {.context = sampler->pool.context, .stage = OSD_STAGE_REFINING};
     for (uint32_t i = 0; i < job.count; ++i) {
-        /* The evaluator reports the stage's course; until then this only asks whether to go on. */
         if ((i + 1) % LOCATIONS_IN_REPORT == 0 && !osd_progress_at(&progress, 0)) return OSD_CANCELLED(error);
         if (!osd_spread_quickly(&job, i)) osd_spread_walk(&job, i, (osd_weights){room[0], room[1], 1, 0});
     }

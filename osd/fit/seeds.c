@@ -98,7 +98,8 @@ static osd_status copy_seeds(osd_projector *p, osd_scan **out, osd_error *error)
                              .dv = {.data = &dv->x, .length = 3}};
     osd_workspace *w = p->store.workspace;
     OSD_TRY(osd_work_begin(w, OSD_STAGE_BUILDING, error));
-    OSD_TRY(osd_work_end(w, w->machine->sample(w, p->sampler, &batch)));
+    OSD_RUN(w, sample, p->sampler, &batch);
+    OSD_TRY(osd_work_end(w, OSD_OK));
     for (uint32_t i = 0; i < count; ++i) normals[i] = osd_unit(osd_cross(normals[i], dv[i]));
     return OSD_OK;
 }
