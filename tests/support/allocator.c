@@ -40,7 +40,7 @@ void test_each_allocation_failing(osd_status (*work)(osd_context *context, int v
     ASSERT_OK(work(context, variant));
     const long call_count = allocator.calls;
     ck_assert_int_gt(call_count, 0);
-    for (allocator.failing_call = 1; allocator.failing_call <= call_count; ++allocator.failing_call) {
+    for (allocator.failing_call = 1; allocator.failing_call <= call_count; allocator.failing_call += test_step()) {
         allocator.calls = 0;
         ASSERT_FAILS(work(context, variant), OSD_ERROR_MEMORY, "memory");
         ck_assert_int_eq(allocator.bytes, own_bytes);

@@ -33,11 +33,15 @@ void *test_allocation_at(const void *address, size_t *size) {
     return allocations[i];
 }
 
-void test_add_seeded(TCase *tests, const TTest *test, int count) {
+long test_step(void) {
     const char *setting = getenv("OSIER_TEST_STEP");
     const long step = setting != NULL ? strtol(setting, NULL, 10) : 1;
+    return step > 1 ? step : 1;
+}
+
+void test_add_seeded(TCase *tests, const TTest *test, int count) {
     for (int seed = 0; seed < count; ++seed)
-        if (step <= 1 || seed % step == 0) tcase_add_loop_test(tests, test, seed, seed + 1);
+        if (seed % test_step() == 0) tcase_add_loop_test(tests, test, seed, seed + 1);
 }
 
 static void set_up(void) {

@@ -26,7 +26,9 @@ void *test_allocation_at(const void *address, size_t *size);
 /* Adds a test whose `_i` is OSD_METHOD_LEVELS, and then OSD_METHOD_LEAP. */
 #define TEST_EACH_METHOD(tests, name) tcase_add_loop_test(tests, name, OSD_METHOD_LEVELS, OSD_METHOD_LEAP + 1)
 
-/* Adds a test for each seed below `count`, or with OSIER_TEST_STEP=N for every Nth. */
+/* OSIER_TEST_STEP, or 1. Long series run only every Nth case, for slow tools. */
+long test_step(void);
+/* Adds a test for each seed below `count`, in such steps. */
 void test_add_seeded(TCase *tests, const TTest *test, int count);
 
 /* Each program defines these. The second may give a reason to skip the whole program, and otherwise NULL. */
