@@ -65,43 +65,59 @@ __device__ __forceinline__ void row_points(const level_view &t, osd_transfer dat
         each([&](osd_column parent, osd_column child) { return osd_row_point(Kernel, &t, row, parent, child); });
 }
 
+// Sets `Count` components of a vertex of any valence, whose ring `Lanes` threads share. Small levels wait for these
+// rows, so all components go round the ring together.
+template <osd_kernel Kernel, uint32_t Count, uint32_t Lanes>
+__device__ __forceinline__ void ring_points(const level_view &t, const osd_transfer &data, uint32_t index, float *out) {
+    const bool loop = osd_has_loop_rings(Kernel, &t);
+    const uint32_t valence = t.V_ITa[index].valence, centre = t.V_ITa[index].parent;
+    const uint32_t *ring = t.V_IT + t.V_ITa[index].offset;
+    if (valence != 0) prefetch_near(ring);
+    await_earlier_work();
+    const auto parent = [&](uint32_t c) { return osd_column{data.from + c, data.from_stride}; };
+    float origins[Count], sums[Count] = {};
+#pragma unroll
+    for (uint32_t c = 0; c < Count; ++c) origins[c] = osd_at(parent(c), centre);
+#pragma unroll(level_ring_unroll)
+    for (uint32_t i = threadIdx.x % Lanes; i < valence; i += Lanes) {
+        const uint32_t neighbour = ring[loop ? i : 2 * i], face = loop ? 0 : ring[2 * i + 1];
+#pragma unroll
+        for (uint32_t c = 0; c < Count; ++c) {
+            const float offset = osd_at(parent(c), neighbour) - origins[c];
+            sums[c] += loop ? offset : offset + (osd_at({data.to + c, data.to_stride}, face) - origins[c]);
+        }
+    }
+    const float weight = valence == 0 ? 0 : loop ? osd_loop_ring_weight(valence) : osd_catmark_ring_weight(valence);
+#pragma unroll
+    for (uint32_t c = 0; c < Count; ++c) {
+        const float shift = weight * (Lanes == 1 ? sums[c] : sum_in_warp(sums[c]));
+        if (threadIdx.x % Lanes == 0) out[c] = osd_moved_vertex(Kernel, &t, index, origins[c], shift, parent(c));
+    }
+}
+
 // One thread would keep the whole level waiting for a pole, so the warp sums its ring together.
 template <osd_kernel Kernel, uint32_t Count>
 __device__ __noinline__ void pole_points(const level_view &t, const osd_transfer &data, uint32_t index, float *out) {
-    constexpr bool loop = Kernel == OSD_KERNEL_LOOP_VERTEX;
-    const osd_vertex_row row = t.V_ITa[index];
-    float origins[Count], sums[Count] = {};
-#pragma unroll
-    for (uint32_t c = 0; c < Count; ++c) origins[c] = osd_at({data.from + c, data.from_stride}, row.parent);
-#pragma unroll 4
-    for (uint32_t i = threadIdx.x % warp_size; i < (loop ? 1 : 2) * row.valence; i += warp_size) {
-        const uint32_t other = t.V_IT[row.offset + i];
-        const osd_column from =
-            loop || i % 2 == 0 ? osd_column{data.from, data.from_stride} : osd_column{data.to, data.to_stride};
-#pragma unroll
-        for (uint32_t c = 0; c < Count; ++c) sums[c] += osd_at({from.data + c, from.stride}, other) - origins[c];
-    }
-#pragma unroll
-    for (uint32_t c = 0; c < Count; ++c) {
-        for (int distance = warp_size / 2; distance != 0; distance /= 2)
-            sums[c] += __shfl_xor_sync(whole_warp, sums[c], distance);
-        const float weight = loop ? osd_loop_ring_weight(row.valence) : osd_catmark_ring_weight(row.valence);
-        if (threadIdx.x % warp_size == 0) out[c] = origins[c] + weight * sums[c];
-    }
+    ring_points<Kernel, Count, warp_size>(t, data, index, out);
 }
 
 // A thread makes a whole row, and its warp stores them in the order in which they lie.
 template <osd_kernel Kernel, uint32_t Width>
 __device__ __forceinline__ void refine_fixed(const level_view &tables, const osd_transfer &data, uint32_t first,
                                              uint32_t count, float *stage, float *out) {
-    constexpr bool has_rings = Kernel == OSD_KERNEL_CATMARK_VERTEX || Kernel == OSD_KERNEL_LOOP_VERTEX;
+    constexpr bool has_rings = Kernel >= OSD_KERNEL_CATMARK_VERTEX && Kernel != OSD_KERNEL_BILINEAR_VERTEX;
     const uint32_t lane = threadIdx.x % warp_size, skipped = threadIdx.x - lane,
                    row = first + osd_min(threadIdx.x, count - 1);
     const osd_ring_head head = head_of<Kernel>(tables, row);
-    const bool pole =
-        has_rings && threadIdx.x < count && head.offset == OSD_NONE && tables.V_ITa[row].valence > level_pole_valence;
+    const bool any_ring = has_rings && head.offset == OSD_NONE;
+    const bool pole = any_ring && threadIdx.x < count && tables.V_ITa[row].valence > level_pole_valence;
     float values[Width] = {};
-    if (threadIdx.x < count && !pole) row_points<Kernel, Width>(tables, data, row, head, values);
+    if (threadIdx.x < count && !pole) {
+        if (any_ring)
+            ring_points<Kernel, Width, 1>(tables, data, row, values);
+        else
+            row_points<Kernel, Width>(tables, data, row, head, values);
+    }
     await_earlier_work();
     __syncwarp();
 #pragma unroll
@@ -164,10 +180,11 @@ __device__ __forceinline__ void refine_block(const row_job &job, uint32_t begin,
     refine_rows<osd_linear_kernel(Kernel), VaryingWidth>(job.tables, job.varying, first, count);
 }
 
+// The last rows go first, since the cache still holds the end of the parent.
 template <osd_kernel Kernel> struct one_table {
     template <uint32_t VertexWidth, uint32_t VaryingWidth>
     static __device__ __forceinline__ void run(const row_job &job) {
-        refine_block<Kernel, VertexWidth, VaryingWidth>(job, job.begin, job.end, blockIdx.x);
+        refine_block<Kernel, VertexWidth, VaryingWidth>(job, job.begin, job.end, gridDim.x - 1 - blockIdx.x);
     }
 };
 

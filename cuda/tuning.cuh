@@ -15,6 +15,7 @@ constexpr uint32_t resident_threads = 2048;
 
 constexpr uint32_t level_threads = 128;          // 256 is the same; filling 3/4 of a processor is 2% slower
 constexpr uint32_t level_pole_valence = 24;      // above it, a warp shares the ring
+constexpr uint32_t level_ring_unroll = 2;        // 1 is 4% slower for Loop, and 4 is 1% slower for all
 constexpr uint32_t level_cached_edges = 1500000; // a larger level would only push its parent out of the cache
 constexpr uint32_t plain_threads = 256;
 constexpr uint32_t stencil_threads = 128;    // 64 is the same

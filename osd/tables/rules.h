@@ -127,21 +127,32 @@ OSD_RULE osd_edge_weights osd_edge_row_weights(const osd_level_tables *t, uint32
     return row < t->smooth_edge_rows ? osd_edge_weights_of(osd_smooth_side_weight(t->scheme)) : t->E_W[row];
 }
 
+/* Whether a vertex kernel's rings are Loop's, of neighbours alone, or have a face point after each neighbour. */
+OSD_RULE bool osd_has_loop_rings(osd_kernel kernel, const osd_level_tables *t) {
+    return kernel == OSD_KERNEL_SHARP_VERTEX ? t->scheme == OSD_SCHEME_LOOP : kernel == OSD_KERNEL_LOOP_VERTEX;
+}
+
+/* Where a vertex at `origin` goes, if the smooth rule would shift it by `smooth`. */
+OSD_RULE float osd_moved_vertex(osd_kernel kernel, const osd_level_tables *t, uint32_t index, float origin,
+                                float smooth, osd_column parent) {
+    if (kernel != OSD_KERNEL_SHARP_VERTEX) return origin + smooth;
+    const osd_vertex_row *row = &t->V_ITa[index];
+    const float crease = (osd_at(parent, row->crease[0]) - origin) + (osd_at(parent, row->crease[1]) - origin);
+    const float share = t->V_W[index];
+    return origin + (share * OSD_CREASE_WEIGHT * crease + (1 - share) * smooth);
+}
+
 OSD_RULE float osd_vertex_point(osd_kernel kernel, const osd_level_tables *t, uint32_t index, osd_column parent,
                                 osd_column child) {
     const osd_vertex_row *row = &t->V_ITa[index];
     const float origin = osd_at(parent, row->parent);
     if (kernel == OSD_KERNEL_BILINEAR_VERTEX) return origin;
-    const bool loop =
-        kernel == OSD_KERNEL_SHARP_VERTEX ? t->scheme == OSD_SCHEME_LOOP : kernel == OSD_KERNEL_LOOP_VERTEX;
     float smooth = 0;
     if (kernel != OSD_KERNEL_SHARP_VERTEX || row->valence != 0)
-        smooth = loop ? osd_loop_shift(t->V_IT + row->offset, row->valence, origin, parent)
-                      : osd_catmark_shift(t->V_IT + row->offset, row->valence, origin, parent, child);
-    if (kernel != OSD_KERNEL_SHARP_VERTEX) return origin + smooth;
-    const float crease = (osd_at(parent, row->crease[0]) - origin) + (osd_at(parent, row->crease[1]) - origin);
-    const float share = t->V_W[index];
-    return origin + (share * OSD_CREASE_WEIGHT * crease + (1 - share) * smooth);
+        smooth = osd_has_loop_rings(kernel, t)
+                     ? osd_loop_shift(t->V_IT + row->offset, row->valence, origin, parent)
+                     : osd_catmark_shift(t->V_IT + row->offset, row->valence, origin, parent, child);
+    return osd_moved_vertex(kernel, t, index, origin, smooth, parent);
 }
 
 /* `child` is the level being made, whose face points are ready for the kernels that follow the face kernels. */

@@ -188,7 +188,7 @@ void test_width_case(const test_backend *backend, uint32_t index) {
 
 /* Huge valences and many different sharpnesses take the detour; large tori fill whole tiles, and skip the stencils. */
 void test_hard_case(const test_backend *backend, uint32_t index) {
-    const bool loop = index == 3 || index == 5;
+    const bool loop = index == 3 || index == 5 || index == 9;
     osd_tables_desc desc = {.struct_size = sizeof desc, .scheme = loop ? OSD_SCHEME_LOOP : OSD_SCHEME_CATMARK};
     osd_mesh_desc cage;
     if (index < 2) {
@@ -198,13 +198,20 @@ void test_hard_case(const test_backend *backend, uint32_t index) {
         cage = test_torus(40, 30, loop);
         test_crease_all(&cage, 4);
         desc.level_count = 3;
+    } else if (index >= 8) { /* a pole that is sharp, then partly so, then smooth */
+        static const osd_sharp_vertex tip = {70, 1.5f};
+        cage = test_cone(tip.vertex);
+        --cage.face_count; /* the base */
+        cage.sharp_vertices = &tip;
+        cage.sharp_vertex_count = 1;
+        desc.level_count = 4;
     } else {
         cage = index == 7 ? test_torus(400, 340, false) : test_torus(13, 11, loop);
         desc.level_count = index == 7 ? 2 : index == 6 ? 6 : 5;
     }
     const osd_tables_info leap = test_against_reference(backend, &cage, desc, (test_layout){3, index % 2, 0});
     ck_assert_int_eq(leap.method, OSD_METHOD_LEAP);
-    if (index >= 4) ck_assert_uint_le(leap.matrix_count, loop ? 6 : 1);
+    if (index >= 4 && index < 8) ck_assert_uint_le(leap.matrix_count, loop ? 6 : 1);
 }
 
 #ifndef TESTS_USE_GPU

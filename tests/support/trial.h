@@ -35,7 +35,7 @@ osd_tables_info test_against_reference(const test_backend *backend, const osd_me
                                        test_layout layout);
 
 /* The cases that every backend must pass; `index` runs below the count. */
-enum { TEST_RANDOM_CAGES = 420, TEST_WIDTHS = 14, TEST_HARD_CAGES = 8 };
+enum { TEST_RANDOM_CAGES = 420, TEST_WIDTHS = 14, TEST_HARD_CAGES = 10 };
 void test_random_case(const test_backend *backend, uint32_t index);
 void test_width_case(const test_backend *backend, uint32_t index);
 void test_hard_case(const test_backend *backend, uint32_t index);
