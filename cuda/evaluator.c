@@ -13,7 +13,7 @@ struct osd_cuda_evaluator {
     osd_pool pool;
     uint32_t device;
     uint32_t shared_bytes;
-    bool can_overlap;
+    bool can_overlap, large_tables;
     char *memory; /* the tables, then the scratch */
     float *scratch;
     const float *edit_values;
@@ -83,11 +83,15 @@ static void upload_plan(osd_upload *upload, osd_cuda_evaluator *evaluator) {
 
 static osd_status move_to_device(osd_cuda_evaluator *evaluator, osd_error *error) {
     OSD_TRY(osd_cuda_check(osd_kernels_can_overlap(&evaluator->can_overlap), "load the kernels", error));
-    int shared_bytes = 0;
+    int shared_bytes = 0, cache_bytes = 0;
     OSD_TRY(osd_cuda_check(
         cudaDeviceGetAttribute(&shared_bytes, cudaDevAttrMaxSharedMemoryPerBlockOptin, (int)evaluator->device),
         "ask the device", error));
+    OSD_TRY(osd_cuda_check(cudaDeviceGetAttribute(&cache_bytes, cudaDevAttrL2CacheSize, (int)evaluator->device),
+                           "ask the device", error));
     evaluator->shared_bytes = (uint32_t)shared_bytes;
+    /* Reading them once makes a crowd 8% faster, but small tables up to 6% slower. */
+    evaluator->large_tables = evaluator->plan.tables->info.table_bytes > (uint64_t)cache_bytes / 2;
     osd_upload upload = {0};
     upload_plan(&upload, evaluator);
     OSD_TRY(osd_upload_allocate(&upload, (size_t)osd_plan_scratch_floats(&evaluator->plan) * sizeof(float), error));
@@ -155,6 +159,12 @@ typedef struct frame_queue {
     bool can_overlap;
 } frame_queue;
 
+static frame_queue begin_frame(const osd_cuda_evaluator *evaluator, cudaStream_t stream) {
+    return (frame_queue){
+        {.stream = stream, .shared_bytes = evaluator->shared_bytes, .large_tables = evaluator->large_tables},
+        evaluator->can_overlap};
+}
+
 static osd_queue next_in(frame_queue *frame) {
     const osd_queue queue = frame->queue;
     frame->queue.overlap = frame->can_overlap;
@@ -216,7 +226,7 @@ osd_status osd_cuda_evaluator_run(osd_cuda_evaluator *evaluator, const osd_frame
     if (bound.ends[OSD_VERTEX_DATA].length + bound.ends[OSD_VARYING_DATA].length == 0) return OSD_OK;
     osd_visit visit;
     OSD_TRY(osd_visit_begin(evaluator->device, &visit, error));
-    frame_queue queue = {{.stream = stream, .shared_bytes = evaluator->shared_bytes}, evaluator->can_overlap};
+    frame_queue queue = begin_frame(evaluator, stream);
     cudaError_t result = cudaSuccess;
     for (uint32_t i = 0; result == cudaSuccess && i < evaluator->plan.step_count; ++i)
         result = enqueue_step(&evaluator->plan.steps[i], &evaluator->aids[i], &bound, &queue);
@@ -241,7 +251,7 @@ osd_status osd_cuda_evaluator_transpose(osd_cuda_evaluator *evaluator, const osd
     if (bound.ends.length == 0) return OSD_OK;
     osd_visit visit;
     OSD_TRY(osd_visit_begin(evaluator->device, &visit, error));
-    frame_queue queue = {{.stream = stream, .shared_bytes = evaluator->shared_bytes}, evaluator->can_overlap};
+    frame_queue queue = begin_frame(evaluator, stream);
     cudaError_t result = cudaSuccess;
     for (uint32_t i = 0; result == cudaSuccess && i < evaluator->back.step_count; ++i)
         result = enqueue_back_step(evaluator, &evaluator->back.steps[i], &bound, &queue);

@@ -19,6 +19,7 @@ typedef struct osd_queue {
     cudaStream_t stream;
     uint32_t shared_bytes; /* that a block may have; the leap's kernels need to know */
     bool overlap;          /* the kernel may start before the previous one ends, and waits for it inside */
+    bool large_tables;     /* they cannot stay in the cache between frames, so they should not fill it */
 } osd_queue;
 
 /* All that a smooth Catmull-Clark vertex of valence 4 needs of its row. Any other has the offset OSD_NONE. */

@@ -10,6 +10,11 @@ static __device__ __forceinline__ void prefetch_near(const void *address) {
     asm volatile("prefetch.global.L1 [%0];" ::"l"(address));
 }
 
+// For a table that should not push the vertices out of the cache.
+template <typename Words> static __device__ __forceinline__ Words read_once(const void *row) {
+    return __ldcs(static_cast<const Words *>(row));
+}
+
 // From Hopper on, a kernel can start while its predecessor drains, which hides most of a launch. Before this call it
 // may read only its tables; after it, all earlier work on the stream is done. It also lets the successor start.
 static __device__ __forceinline__ void await_earlier_work() {

@@ -16,11 +16,6 @@ struct row_job {
     uint32_t vertex_share; // of the blocks that edges and smooth vertices have together, in units of 2^-32
 };
 
-// A table is read once, so it should not push the levels out of the cache.
-template <typename Words> __device__ __forceinline__ Words read_once(const void *row) {
-    return __ldcs(static_cast<const Words *>(row));
-}
-
 template <osd_kernel Kernel> __device__ __forceinline__ osd_ring_head head_of(const level_view &t, uint32_t row) {
     if (Kernel != OSD_KERNEL_CATMARK_VERTEX) return {OSD_NONE, 0};
     if (t.heads == nullptr) return osd_ring_head_of(&t.V_ITa[row]);

@@ -19,8 +19,14 @@ __global__ void limit_rows(const osd_gather gather, const osd_transfer data, con
     if (row < gather.count) osd_limit_point(&gather, row, &data, &tangents);
 }
 
+template <bool LargeTables> __device__ __forceinline__ osd_term load_term(const osd_term *term) {
+    if (!LargeTables) return *term;
+    const auto words = read_once<uint2>(term);
+    return {words.x, __uint_as_float(words.y)};
+}
+
 // One thread a row. The job is small, so its time is the length of the chain of loads; batches shorten that.
-template <uint32_t Columns>
+template <uint32_t Columns, bool LargeTables = false>
 __global__ __launch_bounds__(stencil_threads) void stencil_rows(const osd_stencils stencils, const osd_transfer data) {
     const uint32_t row = blockIdx.x * stencil_threads + threadIdx.x;
     if (row >= stencils.row_count) return;
@@ -36,7 +42,7 @@ __global__ __launch_bounds__(stencil_threads) void stencil_rows(const osd_stenci
         osd_term batch[stencil_batch];
 #pragma unroll
         for (uint32_t k = 0; k < stencil_batch; ++k) // past the end, the origin's term adds nothing
-            batch[k] = terms[first + k < length ? (first + k) * OSD_SLICE_ROWS : 0];
+            batch[k] = load_term<LargeTables>(terms + (first + k < length ? (first + k) * OSD_SLICE_ROWS : 0));
         await_earlier_work();
 #pragma unroll
         for (uint32_t k = 0; k < stencil_batch; ++k)
@@ -75,7 +81,8 @@ extern "C" cudaError_t osd_enqueue_limit(const osd_gather *gather, const osd_tra
 }
 
 extern "C" cudaError_t osd_enqueue_stencils(const osd_stencils *stencils, const osd_transfer *data, osd_queue queue) {
-    void (*const kernels[])(osd_stencils, osd_transfer) = {stencil_rows<1>, stencil_rows<2>, stencil_rows<3>,
+    void (*const kernels[])(osd_stencils, osd_transfer) = {stencil_rows<1>, stencil_rows<2>,
+                                                           queue.large_tables ? stencil_rows<3, true> : stencil_rows<3>,
                                                            stencil_rows<4>};
     const uint32_t columns = columns_for(data->length);
     const dim3 grid(osd_divide_up(stencils->row_count, stencil_threads), osd_divide_up(data->length, columns));

@@ -7,7 +7,7 @@ namespace {
 constexpr uint32_t side = 1 << OSD_SHALLOW_DEPTH;
 static_assert((side + 1) * (side + 1) <= warp_size, "each lane looks up one point");
 
-template <bool Stable> class column_thread {
+template <bool Stable, bool LargeTables> class column_thread {
   public:
     __device__ __forceinline__ column_thread(const leap_job &job, const osd_tile &tile, uint32_t column)
         : job_(job), leap_(job.step.leap), tile_(tile), real_(column < tile.face_count * job.data.length),
@@ -45,10 +45,14 @@ template <bool Stable> class column_thread {
     __device__ __forceinline__ float gather(Which which, float (&offsets)[Count]) const {
         const uint32_t *neighbours = leap_.neighbours + tile_.first_neighbour + face_;
         const osd_column from{job_.data.from + component_, job_.data.from_stride};
-        const uint32_t first = neighbours[0];
+        const auto neighbour = [&](uint32_t k) {
+            const uint32_t *entry = neighbours + k * tile_.face_count;
+            return LargeTables ? read_once<uint32_t>(entry) : *entry;
+        };
+        const uint32_t first = neighbour(0);
         uint32_t vertices[Count];
 #pragma unroll
-        for (uint32_t i = 0; i < Count; ++i) vertices[i] = neighbours[which(i) * tile_.face_count];
+        for (uint32_t i = 0; i < Count; ++i) vertices[i] = neighbour(which(i));
         await_earlier_work();
         const float origin = osd_at(from, first);
 #pragma unroll
@@ -113,14 +117,14 @@ template <bool Stable> class column_thread {
 };
 
 // The warps of a tile follow each other, since they read the same neighbours.
-template <bool Stable>
+template <bool Stable, bool LargeTables = false>
 __global__ __launch_bounds__(shallow_threads, shallow_blocks) void leap_columns(const __grid_constant__ leap_job job) {
     const uint32_t warp = blockIdx.x * (shallow_threads / warp_size) + threadIdx.x / warp_size;
     const uint32_t index = warp / job.data.length, first = warp % job.data.length * warp_size;
     if (index >= job.step.leap.tile_count) return;
     const osd_tile tile = load_tile(job.step.leap, index, job.kind);
     if (first < tile.face_count * job.data.length)
-        column_thread<Stable>(job, tile, first + threadIdx.x % warp_size).run();
+        column_thread<Stable, LargeTables>(job, tile, first + threadIdx.x % warp_size).run();
 }
 
 } // namespace
@@ -129,7 +133,8 @@ extern "C" cudaError_t osd_enqueue_shallow_leap(const osd_leap_step *step, osd_d
                                                 osd_queue queue) {
     const uint64_t warps = uint64_t{step->leap.tile_count} * data->length;
     if (warps > INT32_MAX) return cudaErrorInvalidConfiguration; // hundreds of gigabytes of output
-    return enqueue(step->stable.maps != nullptr ? leap_columns<true> : leap_columns<false>,
+    const auto in_order = queue.large_tables ? leap_columns<false, true> : leap_columns<false>;
+    return enqueue(step->stable.maps != nullptr ? leap_columns<true> : in_order,
                    osd_divide_up(static_cast<uint32_t>(warps), shallow_threads / warp_size), shallow_threads, queue,
                    leap_job{*step, *data, kind, 0, 0});
 }

@@ -1,4 +1,5 @@
-/* Outputs past 2^31 floats, against the same work in a small buffer. They need 20 GB on the GPU. */
+/* Outputs past 2^31 floats, against the same work in a small buffer, and tables too large to stay cached.
+ * They need 20 GB on the GPU. */
 #include "support/gpu.h"
 
 #include <math.h>
@@ -72,4 +73,26 @@ START_TEST(a_large_output_is_right_to_its_end) {
 }
 END_TEST
 
-void test_add_all(TCase *tests) { tcase_add_loop_test(tests, a_large_output_is_right_to_its_end, 0, COUNT_OF(trials)); }
+START_TEST(tables_too_large_to_stay_cached_give_the_cpus_result) {
+    const osd_mesh_desc cage = test_torus(280, 280, true); /* still few enough vertices for stencils */
+    osd_mesh *mesh = test_mesh(&cage);
+    osd_tables *tables = test_tables(mesh, &(osd_tables_desc){sizeof(osd_tables_desc), 3, .method = OSD_METHOD_LEAP});
+    const osd_tables_info info = test_info(tables);
+    ck_assert_uint_gt(info.table_bytes, 40 << 20); /* most of the cache of an H100 */
+    const osd_evaluator_desc xyz = {.struct_size = sizeof xyz, .vertex_width = 3};
+    const size_t size = 3 * (size_t)info.vertex_count;
+    float *wanted = TEST_NEW(float, size), *found = TEST_NEW(float, size);
+    osd_frame frame = {sizeof frame, .cage = {cage.positions, 3}, .refined = {wanted, 3}};
+    test_cpu.run(tables, &xyz, &frame);
+    frame.refined.data = found;
+    test_cuda.run(tables, &xyz, &frame);
+    test_assert_close(found, wanted, size);
+    osd_tables_destroy(tables);
+    osd_mesh_destroy(mesh);
+}
+END_TEST
+
+void test_add_all(TCase *tests) {
+    tcase_add_loop_test(tests, a_large_output_is_right_to_its_end, 0, COUNT_OF(trials));
+    tcase_add_test(tests, tables_too_large_to_stay_cached_give_the_cpus_result);
+}
