@@ -73,26 +73,15 @@ START_TEST(a_large_output_is_right_to_its_end) {
 }
 END_TEST
 
-START_TEST(tables_too_large_to_stay_cached_give_the_cpus_result) {
+START_TEST(tables_too_large_to_stay_cached_match_the_reference) {
     const osd_mesh_desc cage = test_torus(280, 280, true); /* still few enough vertices for stencils */
-    osd_mesh *mesh = test_mesh(&cage);
-    osd_tables *tables = test_tables(mesh, &(osd_tables_desc){sizeof(osd_tables_desc), 3, .method = OSD_METHOD_LEAP});
-    const osd_tables_info info = test_info(tables);
-    ck_assert_uint_gt(info.table_bytes, 40 << 20); /* most of the cache of an H100 */
-    const osd_evaluator_desc xyz = {.struct_size = sizeof xyz, .vertex_width = 3};
-    const size_t size = 3 * (size_t)info.vertex_count;
-    float *wanted = TEST_NEW(float, size), *found = TEST_NEW(float, size);
-    osd_frame frame = {sizeof frame, .cage = {cage.positions, 3}, .refined = {wanted, 3}};
-    test_cpu.run(tables, &xyz, &frame);
-    frame.refined.data = found;
-    test_cuda.run(tables, &xyz, &frame);
-    test_assert_close(found, wanted, size);
-    osd_tables_destroy(tables);
-    osd_mesh_destroy(mesh);
+    const osd_tables_desc desc = {.struct_size = sizeof desc, .level_count = 3};
+    const osd_tables_info leap = test_against_reference(&test_cuda, &cage, desc, (test_layout){3, 0, 0});
+    ck_assert_uint_gt(leap.table_bytes, 40 << 20); /* most of the cache of an H100 */
 }
 END_TEST
 
 void test_add_all(TCase *tests) {
     tcase_add_loop_test(tests, a_large_output_is_right_to_its_end, 0, COUNT_OF(trials));
-    tcase_add_test(tests, tables_too_large_to_stay_cached_give_the_cpus_result);
+    tcase_add_test(tests, tables_too_large_to_stay_cached_match_the_reference);
 }
