@@ -41,7 +41,7 @@ function(osier_suite kind name)
 endfunction()
 
 osier_support(unit)
-foreach(name agreement arguments crowd drawing host memory obj ply refining rules sampling shading surface tables writing)
+foreach(name agreement arguments crowd drawing host memory obj ply preparing refining rules sampling shading surface tables writing)
     osier_suite(unit ${name})
 endforeach()
 

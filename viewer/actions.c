@@ -96,7 +96,7 @@ static osd_status make_model(contents *c, view_settings settings, osd_error *err
 
 static osd_status read_contents(view_app *app, const char *const *paths, uint32_t count, const view_settings *settings,
                                 contents *c, osd_error *error) {
-    APP_TRY(view_document_open(app->context, count != 0 ? paths[0] : NULL, &c->document, error));
+    APP_TRY(view_document_open(app->context, count != 0 ? paths[0] : NULL, app->prepare, &c->document, error));
     for (uint32_t i = 0; count > 1 && i < count; ++i)
         APP_TRY(view_sequence_add(&c->sequence, c->document, paths[i], error));
     c->materials = view_materials_load(c->document);

@@ -40,7 +40,8 @@ typedef struct view_maps {
 
 typedef struct view_app {
     osd_context *context;
-    view_document *document; /* these two are always there, and always good */
+    const osd_prepare_desc *prepare; /* for every cage that is opened */
+    view_document *document;         /* these two are always there, and always good */
     view_model *model;
     view_materials materials;
     view_sequence sequence;

@@ -14,11 +14,11 @@ static osd_status read_mesh(view_document *d, osd_error *error) {
         view_document_changed_on_disk(d);
         d->text = app_read_file(d->context, d->path, (size_t)osd_context_limit_bytes(d->context), &d->text_size);
     }
-    if (d->text != NULL && !app_is_ply(d->text))
-        return osd_mesh_parse_obj(d->context, d->path, d->text, d->text_size, &d->original, error);
+    if (d->path[0] == '\0' || app_can_amend(d->text, d->text_size, d->prepare))
+        return osd_mesh_parse(d->context, d->path, d->text, d->text_size, d->prepare, &d->original, error);
     free(d->text);
     d->text = NULL;
-    return osd_mesh_read(d->context, d->path, &d->original, error);
+    return osd_mesh_read_prepared(d->context, d->path, d->prepare, &d->original, error);
 }
 
 static float clamped(float sharpness) { return fminf(fmaxf(sharpness, 0), OSD_SHARP); }
@@ -44,10 +44,11 @@ static osd_status load(view_document *d, osd_error *error) {
     return OSD_OK;
 }
 
-osd_status view_document_open(osd_context *context, const char *path, view_document **out, osd_error *error) {
+osd_status view_document_open(osd_context *context, const char *path, const osd_prepare_desc *prepare,
+                              view_document **out, osd_error *error) {
     view_document *d = *out = VIEW_NEW(view_document, 0);
     if (d == NULL) return view_no_memory(error);
-    d->context = context;
+    d->context = context, d->prepare = prepare;
     d->cage.struct_size = sizeof d->cage;
     snprintf(d->path, sizeof d->path, "%s", path != NULL ? path : "");
     const osd_status status = load(d, error);

@@ -5,7 +5,8 @@ static osd_status run(app_job *job) {
     const app_view_options *view = &job->options.view;
     if (job->options.backend == APP_REFERENCE)
         return app_fail(&job->error, OSD_ERROR_INPUT, "the reference is not drawn; choose cpu or cuda");
-    view_app app = {.scale = 1,
+    view_app app = {.prepare = &job->options.prepare,
+                    .scale = 1,
                     .camera = {.width = view->size[0] != 0 ? (float)view->size[0] : 1280,
                                .height = view->size[1] != 0 ? (float)view->size[1] : 800}};
     return view->screenshot != NULL || view->benchmark_frames != 0 ? view_run_headless(job, &app)

@@ -27,7 +27,7 @@ static osd_status add_frame(view_sequence *s, const view_document *d, const char
 
 osd_status view_sequence_add(view_sequence *s, const view_document *d, const char *path, osd_error *error) {
     osd_mesh *mesh = NULL;
-    APP_TRY(osd_mesh_read(d->context, path, &mesh, error));
+    APP_TRY(osd_mesh_read_prepared(d->context, path, d->prepare, &mesh, error));
     const osd_status status = add_frame(s, d, path, mesh, error);
     osd_mesh_destroy(mesh);
     return status;

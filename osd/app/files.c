@@ -37,6 +37,7 @@ char *app_read_file(osd_context *context, const char *path, size_t most, size_t 
     return bytes;
 }
 
-bool app_is_ply(const char *text) {
-    return app_after_prefix(text + (strncmp(text, "\xEF\xBB\xBF", 3) == 0 ? 3 : 0), "ply") != NULL;
+bool app_can_amend(const char *text, size_t size, const osd_prepare_desc *options) {
+    return osd_bytes_are_obj(text, size) != 0 && options->weld != OSD_WELD_ON && options->crease_angle_degrees == 0 &&
+           options->hard_edges == 0;
 }

@@ -2,7 +2,7 @@
 #ifndef OSD_APP_FILES_H
 #define OSD_APP_FILES_H
 
-#include <osd/osd.h>
+#include <osd/prepare.h>
 #include <stdbool.h>
 
 /* These take `text` in either case, and the other in lower case. The first gives the rest of the text, or NULL. */
@@ -12,6 +12,7 @@ bool app_has_ending(const char *path, const char *ending);
 
 /* Reads a whole regular file of up to `most` bytes, and adds a zero. NULL on any failure. */
 char *app_read_file(osd_context *context, const char *path, size_t most, size_t *size);
-bool app_is_ply(const char *text);
+/* Whether the cage that these options make of a file's text is just what that text says, as OBJ. False for NULL. */
+bool app_can_amend(const char *text, size_t size, const osd_prepare_desc *options);
 
 #endif

@@ -13,6 +13,6 @@ bool app_takes(const app_command *command, app_flag flag) {
 }
 
 osd_status app_read_cage(app_job *job, const char *path) {
-    APP_TRY(osd_mesh_read(job->context, path, &job->mesh, &job->error));
+    APP_TRY(osd_mesh_read_prepared(job->context, path, &job->options.prepare, &job->mesh, &job->error));
     return osd_mesh_describe(job->mesh, &job->cage, &job->error);
 }

@@ -5,6 +5,7 @@
 #include "app/meter.h"
 
 #include <osd/bake.h>
+#include <osd/prepare.h>
 #include <osd/tessellate.h>
 #include <osd/texture.h>
 #include <stdbool.h>
@@ -31,6 +32,10 @@ typedef enum app_flag {
     APP_BOUNDARY,
     APP_CREASING,
     APP_TRIANGLES,
+    APP_WELD,
+    APP_NO_WELD,
+    APP_CREASE_ANGLE,
+    APP_HARD_EDGES,
     APP_BACKEND,
     APP_METHOD,
     APP_THREADS,
@@ -93,7 +98,8 @@ typedef enum app_flag {
 } app_flag;
 
 #define APP_FLAGS(...) ((const app_flag[]){__VA_ARGS__, APP_END})
-#define APP_SURFACE_RULES APP_SCHEME, APP_BOUNDARY, APP_CREASING, APP_TRIANGLES
+#define APP_PREPARING APP_WELD, APP_NO_WELD, APP_CREASE_ANGLE, APP_HARD_EDGES
+#define APP_SURFACE_RULES APP_PREPARING, APP_SCHEME, APP_BOUNDARY, APP_CREASING, APP_TRIANGLES
 #define APP_RULES APP_LEVEL, APP_SURFACE_RULES
 #define APP_SHADING APP_LIMIT, APP_NORMALS, APP_UV_INTERPOLATION, APP_NO_UVS
 #define APP_MACHINE APP_BACKEND, APP_THREADS, APP_DEVICE, APP_MAX_MEMORY
@@ -139,6 +145,7 @@ typedef struct app_options {
     osd_fit_desc fit;
     osd_format format;
     osd_context_desc context;
+    osd_prepare_desc prepare;
     osd_tables_desc tables;
     app_backend backend;
     uint32_t device;

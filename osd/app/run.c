@@ -62,7 +62,7 @@ static osd_status parse(const app_command *command, int count, char *const *argu
         return app_fail(&job->error, OSD_ERROR_INPUT, "name two files to read: %s", command->usage);
     if (options->input == NULL && command->inputs != APP_OPTIONAL_FILE)
         return app_fail(&job->error, OSD_ERROR_INPUT, "name the %sfile to read",
-                        command->inputs == APP_ONE_CAGE ? "OBJ or PLY " : "");
+                        command->inputs == APP_ONE_CAGE ? "mesh " : "");
     for (const app_flag_spec *spec = app_flags; spec->name != NULL && options->output == NULL; ++spec)
         if (strcmp(spec->name, "--output") == 0 && spec->flag != APP_MOVED_OUTPUT && app_takes(command, spec->flag))
             return app_fail(&job->error, OSD_ERROR_INPUT, "name the file to write with -o");
@@ -81,6 +81,8 @@ static osd_status parse(const app_command *command, int count, char *const *argu
 }
 
 static osd_status load_and_run(const app_command *command, app_job *job) {
+    /* A cage's normals are missed only from a refined mesh that is written without any. */
+    job->options.prepare.ignore_normals = job->options.normals || !app_takes(command, APP_OUTPUT);
     job->options.context.user = &job->meter;
     job->options.context.warn = app_meter_warn;
     if (!command->is_timed) job->options.context.progress = app_meter_report;
@@ -106,6 +108,7 @@ app_exit app_main(const app_command *command, int count, char *const *arguments)
 #endif
     app_job job = {.options = {.context = {.struct_size = sizeof(osd_context_desc)},
                                .tables = {.struct_size = sizeof(osd_tables_desc), .level_count = 2},
+                               .prepare = {.struct_size = sizeof(osd_prepare_desc)},
                                .align = {.struct_size = sizeof(osd_align_desc)},
                                .fit = {.struct_size = sizeof(osd_fit_desc)},
                                .maps = {.texture = {.struct_size = sizeof(osd_texture_desc)},

@@ -2,6 +2,7 @@
 
 #include "app/files.h"
 
+#include <float.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -160,6 +161,13 @@ static const char *apply_to_scans(app_flag flag, const char *value, uint32_t n, 
     return NULL;
 }
 
+/* To the library 0 means no angle, so here it becomes the least that is one. */
+static const char *apply_crease_angle(const char *value, float *degrees) {
+    if (!parse_list(value, 1, 0, degrees) || *degrees > 180) return "degrees, from 0 to 180";
+    if (*degrees == 0) *degrees = FLT_MIN;
+    return NULL;
+}
+
 const char *app_apply(const app_flag_spec *spec, const char *value, app_options *o) {
     uint32_t n = 0;
     if (spec->value != NULL && strchr(spec->value, '|') != NULL && !parse_choice(spec->value, value, &n))
@@ -170,6 +178,10 @@ const char *app_apply(const app_flag_spec *spec, const char *value, app_options 
     switch (spec->flag) {
     case APP_MAX_MEMORY: return parse_size(value, &o->context.limit_bytes) ? NULL : "a size such as 500M or 2G";
     case APP_LEVEL: o->tables.level_count = n, o->has_level = true; break;
+    case APP_WELD: o->prepare.weld = OSD_WELD_ON; break;
+    case APP_NO_WELD: o->prepare.weld = OSD_WELD_OFF; break;
+    case APP_CREASE_ANGLE: return apply_crease_angle(value, &o->prepare.crease_angle_degrees);
+    case APP_HARD_EDGES: o->prepare.hard_edges = 1; break;
     case APP_SCHEME: o->tables.scheme = (osd_scheme)n; break;
     case APP_BOUNDARY: o->tables.boundary = (osd_boundary)(OSD_BOUNDARY_NONE + n); break;
     case APP_CREASING: o->tables.creasing = (osd_creasing)(OSD_CREASING_UNIFORM + n); break;

@@ -1,5 +1,6 @@
 #include "base/error.h"
 
+#include <osd/services.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
@@ -35,6 +36,17 @@ void osd_error_set(osd_error *error, osd_status status, const char *file, uint32
         if (is_c1_control) at[1] = '?';
         if (is_c1_control || byte < 0x20u || byte == 0x7Fu) *at = '?';
     }
+}
+
+void osd_warn_at(const osd_context *context, const char *file, uint32_t line, const char *format, ...) {
+    osd_error warning;
+    char cause[sizeof warning.message];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(cause, sizeof cause, format, arguments);
+    va_end(arguments);
+    osd_error_set(&warning, OSD_OK, file, line, "%s", cause);
+    osd_context_warn(context, warning.message);
 }
 
 static osd_status read_size(const char *name, const void *given, size_t least, uint32_t *size, osd_error *error) {

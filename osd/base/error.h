@@ -8,6 +8,9 @@
 void osd_error_set(osd_error *error, osd_status status, const char *file, uint32_t line, const char *format, ...)
     OSD_PRINTF(5, 6);
 
+/* Passes a message of the same form to the host's callback for warnings. */
+void osd_warn_at(const osd_context *context, const char *file, uint32_t line, const char *format, ...) OSD_PRINTF(4, 5);
+
 /* These give `status` as their value. As macros they show that to the compiler and the analyser. */
 #define OSD_FAIL_AT(error, status, file, line, ...) (osd_error_set(error, status, file, line, __VA_ARGS__), (status))
 #define OSD_FAIL(error, status, ...) OSD_FAIL_AT(error, status, NULL, 0, __VA_ARGS__)

@@ -13,13 +13,13 @@ typedef struct work {
     float *positions;
     char *text; /* of the cage */
     size_t text_size;
+    bool amends; /* that text, rather than writing a new one */
 } work;
 
 static osd_status write_cage(app_job *job, const work *w) {
     osd_mesh_desc fitted = job->cage;
     fitted.positions = w->positions;
-    if (w->text == NULL || app_is_ply(w->text))
-        return osd_file_write(job->context, job->options.output, OSD_FORMAT_OBJ, &fitted, &job->error);
+    if (!w->amends) return osd_file_write(job->context, job->options.output, OSD_FORMAT_OBJ, &fitted, &job->error);
     fitted.crease_count = fitted.sharp_vertex_count = 0;
     return osd_file_amend_obj(job->context, job->options.output, w->text, w->text_size, &fitted, &job->error);
 }
@@ -46,8 +46,11 @@ static osd_status fit(app_job *job, work *w) {
     const app_options *o = &job->options;
     osd_scan_info scan;
     osd_fit_result result = {.struct_size = sizeof result};
+    w->text =
+        app_read_file(job->context, o->second_input, (size_t)osd_context_limit_bytes(job->context), &w->text_size);
+    w->amends = app_can_amend(w->text, w->text_size, &o->prepare);
+    job->options.prepare.ignore_normals = w->amends;
     APP_TRY(app_read_cage(job, o->second_input));
-    w->text = app_read_file(job->context, o->second_input, SIZE_MAX, &w->text_size);
     APP_TRY(cli_read_scan(job, o->input, &w->scan, &scan));
     const size_t floats = 3 * (size_t)job->cage.vertex_count;
     w->positions = app_allocate(job->context, floats, sizeof(float));

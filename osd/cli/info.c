@@ -115,6 +115,8 @@ osd_status cli_info(app_job *job) {
     APP_TRY(osd_tables_forecast(job->mesh, &job->options.tables, &forecast, &job->error));
     uint64_t bytes = 0;
     APP_TRY(forecast_memory(job, &bytes));
+    osd_survey_info survey = {.struct_size = sizeof survey};
+    APP_TRY(osd_mesh_survey(job->context, job->mesh, &survey, &job->error));
     /* No face has more corners than there are edges, and an edge counts at most twice at one vertex. */
     uint32_t *tally = calloc(2 * (size_t)info.edge_count + 1, sizeof *tally);
     if (tally == NULL) return app_fail(&job->error, OSD_ERROR_MEMORY, "out of memory");
@@ -136,6 +138,8 @@ osd_status cli_info(app_job *job) {
     report_count(&r, "non_manifold_edges", info.non_manifold_edge_count);
     report_count(&r, "non_manifold_vertices", info.non_manifold_vertex_count);
     report_count(&r, "loose_vertices", info.loose_vertex_count);
+    report_count(&r, "coincident_vertices", survey.coincident_vertex_count);
+    report_count(&r, "pieces", survey.piece_count);
     report_names(&r, "objects", cage->objects.names, cage->objects.name_count);
     report_names(&r, "groups", cage->groups.names, cage->groups.name_count);
     report_names(&r, "materials", cage->materials.names, cage->materials.name_count);

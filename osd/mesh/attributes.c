@@ -138,7 +138,5 @@ uint64_t osd_first_not_finite(const float *values, uint64_t count, uint32_t widt
 
 void osd_attribute_warn(const osd_context *context, const char *file, const osd_attribute *attribute,
                         const char *reason) {
-    osd_error warning;
-    osd_error_set(&warning, OSD_OK, file, 0, "the attribute '%.80s' is left out: %s", attribute->name, reason);
-    osd_context_warn(context, warning.message);
+    osd_warn_at(context, file, 0, "the attribute '%.80s' is left out: %s", attribute->name, reason);
 }

@@ -33,6 +33,18 @@ const char *osd_attribute_noun(const osd_attribute *attribute);
 /* The first of `count` values that has a component that is not finite; `count` if there is none, or no array. */
 uint64_t osd_first_not_finite(const float *values, uint64_t count, uint32_t width);
 
+/* From a list over the cage's faces, makes one over the result's. An item is a whole number of 32-bit words. NULL when
+ * out of memory. */
+static inline void *osd_inherit_face_list(osd_pool *pool, const void *list, size_t item_bytes,
+                                          const uint32_t *base_faces, uint32_t face_count) {
+    char *made = osd_pool_take(pool, face_count, item_bytes);
+    for (size_t face = 0; made != NULL && face < face_count; ++face)
+        for (size_t at = 0; at < item_bytes; at += sizeof(uint32_t)) /* a constant size, which needs no call */
+            memcpy(made + face * item_bytes + at, (const char *)list + base_faces[face] * item_bytes + at,
+                   sizeof(uint32_t));
+    return made;
+}
+
 /* Tells the host that an attribute is left out, and why. */
 void osd_attribute_warn(const osd_context *context, const char *file, const osd_attribute *attribute,
                         const char *reason);

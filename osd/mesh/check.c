@@ -142,6 +142,7 @@ osd_status osd_names_check(const osd_mesh_desc *desc, osd_error *error) {
     OSD_TRY(check_labels(&desc->objects, desc->face_count, "objects", error));
     OSD_TRY(check_labels(&desc->groups, desc->face_count, "groups", error));
     OSD_TRY(check_labels(&desc->materials, desc->face_count, "materials", error));
+    OSD_TRY(osd_name_list_check(desc->texture_files, desc->texture_file_count, "texture_files", error));
     return osd_name_list_check(desc->material_libraries, desc->material_library_count, "material_libraries", error);
 }
 

@@ -73,8 +73,9 @@ static bool keep_arrays(osd_mesh *mesh, uint32_t corner_count) {
            OSD_KEEP(pool, d->edit_children, d->edit_child_count) &&
            OSD_KEEP(pool, d->edit_values, d->edit_value_count) &&
            osd_names_keep(pool, &d->material_libraries, d->material_library_count) &&
-           keep_labels(pool, &d->objects, d->face_count) && keep_labels(pool, &d->groups, d->face_count) &&
-           keep_labels(pool, &d->materials, d->face_count);
+           osd_names_keep(pool, &d->texture_files, d->texture_file_count) &&
+           OSD_KEEP(pool, d->folder, strlen(d->folder) + 1) && keep_labels(pool, &d->objects, d->face_count) &&
+           keep_labels(pool, &d->groups, d->face_count) && keep_labels(pool, &d->materials, d->face_count);
 }
 
 static osd_status fill(osd_mesh *mesh, uint32_t corner_count, osd_error *error) {
@@ -99,8 +100,7 @@ static osd_status fill(osd_mesh *mesh, uint32_t corner_count, osd_error *error) 
 
 osd_status osd_mesh_build(osd_context *context, const osd_mesh_desc *desc, const osd_origin *origin, osd_mesh **out,
                           osd_error *error) {
-    const bool is_read = origin->file != NULL;
-    osd_progress progress = {context, is_read ? OSD_STAGE_READING : OSD_STAGE_BUILDING, is_read, .to = is_read};
+    osd_progress progress = osd_mesh_progress(context, origin);
     uint32_t corner_count = 0;
     OSD_TRY(osd_mesh_check(desc, origin, &progress, &corner_count, error));
     osd_pool pool = {.context = context};

@@ -40,6 +40,14 @@ struct osd_mesh {
     osd_disputes disputes;
 };
 
+/* Making a mesh is the end of reading it, or the start of building its tables. */
+static inline osd_progress osd_mesh_progress(osd_context *context, const osd_origin *origin) {
+    const bool is_read = origin->file != NULL;
+    const osd_progress progress = {context, is_read ? OSD_STAGE_READING : OSD_STAGE_BUILDING, is_read, is_read, 0,
+                                   false};
+    return progress;
+}
+
 osd_status osd_mesh_build(osd_context *context, const osd_mesh_desc *desc, const osd_origin *origin, osd_mesh **out,
                           osd_error *error);
 

@@ -10,16 +10,12 @@ static inline bool osd_is_carried(const osd_attribute *a, const char *const *lef
     return true;
 }
 
-/* From a list over the cage's faces, makes one over the result's. An item is a whole number of 32-bit words. NULL when
- * out of memory. */
-static inline void *osd_inherit_face_list(osd_pool *pool, const void *list, size_t item_bytes,
-                                          const uint32_t *base_faces, uint32_t face_count) {
-    char *made = osd_pool_take(pool, face_count, item_bytes);
-    for (size_t face = 0; made != NULL && face < face_count; ++face)
-        for (size_t at = 0; at < item_bytes; at += sizeof(uint32_t)) /* a constant size, which needs no call */
-            memcpy(made + face * item_bytes + at, (const char *)list + base_faces[face] * item_bytes + at,
-                   sizeof(uint32_t));
-    return made;
+/* Points the result at the cage's names of other files. */
+static inline void osd_inherit_links(const osd_mesh_desc *cage, osd_mesh_desc *result) {
+    result->material_libraries = cage->material_libraries,
+    result->material_library_count = cage->material_library_count;
+    result->texture_files = cage->texture_files, result->texture_file_count = cage->texture_file_count;
+    result->folder = cage->folder;
 }
 
 #endif

@@ -148,7 +148,7 @@ void osd_refiner_describe(osd_refiner *r, const osd_mesh *cage) {
     if (r->desc.attributes_only != 0) return;
     r->result.positions = vertices->arrays[0].refined, r->result.face_vertices = vertices->indices;
     r->result.face_sizes = r->rules.level_count == 0 ? d->face_sizes : NULL;
-    r->result.material_libraries = d->material_libraries, r->result.material_library_count = d->material_library_count;
+    osd_inherit_links(d, &r->result);
     r->result.objects = d->objects, r->result.groups = d->groups, r->result.materials = d->materials;
 }
 

@@ -234,7 +234,7 @@ static osd_status carry_all(work *w) {
     const osd_mesh_desc *cage = &w->cage->desc;
     osd_mesh_desc *mesh = &w->mesh;
     osd_attributes_spread(w->attributes, mesh);
-    mesh->material_libraries = cage->material_libraries, mesh->material_library_count = cage->material_library_count;
+    osd_inherit_links(cage, mesh);
     osd_labels *labels[OSD_LABEL_KINDS] = {&mesh->objects, &mesh->groups, &mesh->materials};
     for (uint32_t kind = 0; kind < OSD_LABEL_KINDS; ++kind) {
         *labels[kind] = *osd_labels_of(cage, kind);

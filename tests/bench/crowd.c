@@ -16,7 +16,7 @@ static osd_status read_and_join(app_job *job, struct dirent **files, uint32_t fi
     for (uint32_t i = 0; i < job->options.crowd; ++i) {
         char path[4096];
         snprintf(path, sizeof path, "%s/%s", job->options.input, files[i % file_count]->d_name);
-        APP_TRY(osd_mesh_read(job->context, path, &meshes[i], &job->error));
+        APP_TRY(osd_mesh_read_prepared(job->context, path, &job->options.prepare, &meshes[i], &job->error));
     }
     APP_TRY(osd_mesh_join(job->context, (const osd_mesh *const *)meshes, job->options.crowd, &job->mesh, &job->error));
     return osd_mesh_describe(job->mesh, &job->cage, &job->error);

@@ -8,6 +8,7 @@ enum { EXIT_SKIPPED = 77, MOST_ALLOCATIONS = 1 << 14, SECONDS_FOR_A_TEST = 300 }
 
 osd_context *test_context;
 osd_error test_error;
+char test_warnings[4096];
 static void *allocations[MOST_ALLOCATIONS];
 static size_t allocation_sizes[MOST_ALLOCATIONS], allocation_count;
 
@@ -44,8 +45,15 @@ void test_add_seeded(TCase *tests, const TTest *test, int count) {
         if (seed % test_step() == 0) tcase_add_loop_test(tests, test, seed, seed + 1);
 }
 
+static void note_warning(void *user, const char *message) {
+    (void)user;
+    const size_t used = strlen(test_warnings);
+    snprintf(test_warnings + used, sizeof test_warnings - used, "%s\n", message);
+}
+
 static void set_up(void) {
-    const osd_context_desc desc = {.struct_size = sizeof desc, .thread_count = 3};
+    const osd_context_desc desc = {.struct_size = sizeof desc, .thread_count = 3, .warn = note_warning};
+    test_warnings[0] = '\0';
     ASSERT_OK(osd_context_create(&desc, &test_context, &test_error));
 }
 

@@ -10,7 +10,8 @@
 
 extern const bool test_on_gpu;
 extern osd_context *test_context;
-extern osd_error test_error; /* pass it to the calls inside the two macros below */
+extern osd_error test_error;     /* pass it to the calls inside the two macros below */
+extern char test_warnings[4096]; /* the context's, a line each, as far as they fit */
 
 #define ASSERT_OK(call) test_expect(call, OSD_OK, "", __FILE__, __LINE__)
 /* `text` is part of the message. */

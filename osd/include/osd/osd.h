@@ -228,6 +228,10 @@ typedef struct osd_attribute {
 #define OSD_UV "uv"         /* `uvs`, `face_uvs` and `uv_count` */
 #define OSD_COLOUR "colour" /* `colours` */
 #define OSD_NORMAL "normal" /* `normals`, `face_normals` and `normal_count` */
+/* These have no fields, but files have a place for them. */
+#define OSD_ALPHA "alpha"                 /* the opacity that goes with the colours, from 0 to 1 */
+#define OSD_CORNER_COLOUR "corner_colour" /* colours that have seams */
+#define OSD_FACE_COLOUR "face_colour"
 
 typedef struct osd_mesh_desc {
     uint32_t struct_size;
@@ -260,6 +264,11 @@ typedef struct osd_mesh_desc {
     uint64_t normal_count;
     const osd_attribute *attributes; /* any others, each of its own name */
     uint64_t attribute_count;
+    /* Where relative names in `material_libraries` and `texture_files` start from. With it, a file that is written
+     * elsewhere gets names that still lead to them; with NULL, they are written as they are. */
+    const char *folder;
+    const char *const *texture_files; /* the images that a PLY file names */
+    uint64_t texture_file_count;
 } osd_mesh_desc;
 
 typedef struct osd_mesh osd_mesh;

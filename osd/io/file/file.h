@@ -11,6 +11,10 @@ osd_status osd_file_read(const char *path, osd_pool *pool, const char **bytes, s
 
 osd_status osd_file_look_up(const char *path, osd_pool *pool, osd_file_info *out, osd_error *error);
 
+/* The folder of `path`, from the root, with slashes between its parts and after them. It is NULL if there is no such
+ * folder, which is no failure. */
+osd_status osd_file_folder(const char *path, osd_pool *pool, const char **out, osd_error *error);
+
 /* FNV-1a, a unit at a time; start with OSD_NAME_HASH. */
 #define OSD_NAME_HASH 0xCBF29CE484222325u
 static inline uint64_t osd_name_hash(uint64_t hash, uint32_t unit) { return (hash ^ unit) * 0x100000001B3u; }

@@ -1,5 +1,6 @@
 /* Reads an OBJ file's geometry and names. Statements that do not shape a polygon mesh are skipped. */
 #include "io/obj/obj.h"
+#include "io/reader/reader.h"
 #include "io/text/decimal.h"
 
 osd_status osd_obj_float(const osd_obj *obj, osd_word word, float *out) {
@@ -129,8 +130,8 @@ static osd_status read_statements(osd_obj *obj) {
     return status;
 }
 
-static osd_status read_obj(osd_obj *obj, const char *name, const char *bytes, size_t size, osd_mesh **out) {
-    OSD_TRY(osd_text_open(name, bytes, size, &obj->pool, &obj->text, obj->error));
+static osd_status parse(osd_obj *obj, const osd_reading *reading, osd_mesh **out) {
+    OSD_TRY(osd_text_open(reading->path, reading->bytes, reading->size, &obj->pool, &obj->text, obj->error));
     for (uint32_t kind = 0; kind < OSD_LABEL_KINDS; ++kind) obj->labels[kind].current = OSD_NONE;
     OSD_TRY(read_statements(obj));
     bool has_uvs = false;
@@ -168,10 +169,19 @@ static osd_status read_obj(osd_obj *obj, const char *name, const char *bytes, si
                                 .objects = labels_of(&obj->labels[OSD_LABEL_OBJECT]),
                                 .groups = labels_of(&obj->labels[OSD_LABEL_GROUP]),
                                 .materials = labels_of(&obj->labels[OSD_LABEL_MATERIAL])};
-    osd_origin origin = {.file = name};
+    osd_origin origin = {.file = reading->path};
     for (uint32_t item = 0; item < OSD_ITEM_KINDS; ++item) origin.lines[item] = obj->lines[item].items;
-    return osd_mesh_build(obj->pool.context, &desc, &origin, out, obj->error);
+    return osd_reading_finish(reading, &desc, &origin, out);
 }
+
+static osd_status read_obj(const osd_reading *reading, osd_mesh **out) {
+    osd_obj obj = {.pool = osd_pool_beside(reading->pool), .error = reading->error};
+    const osd_status status = parse(&obj, reading, out);
+    osd_pool_free(obj.pool);
+    return status;
+}
+
+const osd_format_reader osd_obj_reader = {NULL, read_obj, .welds = false};
 
 osd_status osd_mesh_parse_obj(osd_context *context, const char *name, const char *text, size_t size, osd_mesh **out,
                               osd_error *error) {
@@ -180,8 +190,6 @@ osd_status osd_mesh_parse_obj(osd_context *context, const char *name, const char
     OSD_REQUIRE(context, error);
     OSD_REQUIRE(name, error);
     OSD_REQUIRE(text, error);
-    osd_obj obj = {.pool = {.context = context}, .error = error};
-    const osd_status status = read_obj(&obj, name, text, size, out);
-    osd_pool_free(obj.pool);
-    return status;
+    osd_pool pool = {.context = context};
+    return read_obj(&(osd_reading){name, NULL, text, size, .pool = &pool, .error = error}, out);
 }

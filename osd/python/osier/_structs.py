@@ -69,6 +69,8 @@ class MeshDesc(Sized):
         ("normal_count", c_uint64),
         *pointers("attributes"),
         ("attribute_count", c_uint64),
+        *pointers("folder texture_files"),
+        ("texture_file_count", c_uint64),
     )
 
 

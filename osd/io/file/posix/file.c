@@ -109,6 +109,15 @@ osd_status osd_file_look_up(const char *path, osd_pool *pool, osd_file_info *out
     return OSD_OK;
 }
 
+osd_status osd_file_folder(const char *path, osd_pool *pool, const char **out, osd_error *error) {
+    char *given = OSD_NEW(pool, char, NAME_ROOM), *folder = OSD_NEW_ZEROED(pool, char, NAME_ROOM);
+    if (given == NULL || folder == NULL) return OSD_NO_MEMORY(error);
+    copy_folder(path, given);
+    *out = realpath(given, folder);
+    if (*out != NULL && strcmp(folder, "/") != 0) memcpy(folder + strlen(folder), "/", 2);
+    return OSD_OK;
+}
+
 /* No more people may read a draft than the file that it replaces, whose group it does not have yet. */
 static mode_t draft_mode(const osd_draft *draft) { return draft->replaces ? 0600 : 0666; }
 

@@ -100,6 +100,21 @@ osd_status osd_file_look_up(const char *path, osd_pool *pool, osd_file_info *out
     return OSD_OK;
 }
 
+osd_status osd_file_folder(const char *path, osd_pool *pool, const char **out, osd_error *error) {
+    wchar_t *wide = NULL, *full = OSD_NEW(pool, wchar_t, LONGEST_PATH);
+    char *folder = OSD_NEW(pool, char, 3 * LONGEST_PATH);
+    if (full == NULL || folder == NULL) return OSD_NO_MEMORY(error);
+    OSD_TRY(widen(path, pool, &wide, error));
+    *out = NULL;
+    const DWORD length = GetFullPathNameW(wide, LONGEST_PATH, full, NULL);
+    if (length == 0 || length >= LONGEST_PATH) return OSD_OK;
+    *name_in(full) = L'\0';
+    if (WideCharToMultiByte(CP_UTF8, 0, full, -1, folder, 3 * LONGEST_PATH, NULL, NULL) == 0) return OSD_OK;
+    for (char *at = folder; (at = strchr(at, '\\')) != NULL;) *at = '/';
+    *out = folder;
+    return OSD_OK;
+}
+
 /* Refuses what cannot be replaced, and makes the destination the file that a link leads to. */
 static osd_status find_destination(osd_draft *draft, osd_pool *pool, osd_error *error) {
     const DWORD attributes = GetFileAttributesW(draft->destination);

@@ -1,0 +1,35 @@
+/* What the formats' readers share. */
+#ifndef OSD_IO_READER_READER_H
+#define OSD_IO_READER_READER_H
+
+#include "mesh/prepare.h"
+
+/* One file, which is in memory. */
+typedef struct osd_reading {
+    const char *path;
+    const char *folder; /* absolute, and ending in a slash; NULL for bytes that came from no file */
+    const char *bytes;
+    size_t size;
+    osd_prepare_desc options;
+    osd_pool *pool; /* freed when the reading ends */
+    osd_error *error;
+} osd_reading;
+
+/* Welds and creases as the options say, and makes the mesh. */
+static inline osd_status osd_reading_finish(const osd_reading *reading, const osd_mesh_desc *desc,
+                                            const osd_origin *origin, osd_mesh **out) {
+    osd_mesh_desc placed = *desc;
+    placed.folder = reading->folder;
+    return osd_mesh_build_prepared(reading->pool->context, &placed, origin, &reading->options, out, reading->error);
+}
+
+/* A format that can be read. */
+typedef struct osd_format_reader {
+    bool (*recognises)(const char *bytes, size_t size);
+    osd_status (*read)(const osd_reading *reading, osd_mesh **out);
+    bool welds; /* unless told not to, since it cannot share a vertex between all of its faces */
+} osd_format_reader;
+
+extern const osd_format_reader osd_obj_reader, osd_ply_reader;
+
+#endif
