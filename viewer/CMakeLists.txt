@@ -12,7 +12,7 @@ endif()
 enable_language(CXX)
 add_executable(osier-view
     actions.c adaptive.c camera.c document.c edges.c headless.c history.c images.c input.c main.c materials.c
-    model.c mtl.c overlay.c
+    model.c overlay.c
     panel.cpp panel_gl.cpp relief.c render.c scan.c selection.c sequence.c shaders.c tasks.c window.c)
 target_compile_definitions(osier-view PRIVATE GLEW_NO_GLU)
 target_link_libraries(osier-view PRIVATE osier_app PkgConfig::Viewer OpenGL::EGL m)

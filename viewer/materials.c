@@ -1,10 +1,10 @@
 #include "materials.h"
 
-#include "mtl.h"
+#include "io/mtl/mtl.h"
 
 #include <string.h>
 
-enum { MOST_LIBRARY_BYTES = 1 << 24, MOST_IMAGE_BYTES = 1 << 28 };
+enum { MOST_IMAGE_BYTES = 1 << 28 };
 
 /* A name is relative to the file that gave it. Windows exporters write backslashes. */
 static void resolve(const char *from, const char *name, char out[VIEW_PATH]) {
@@ -27,15 +27,18 @@ static void load_map(osd_context *context, const char *library, const char *name
 
 static void read_library(const view_document *d, const char *path, view_material *items) {
     size_t size = 0;
-    view_mtl *found = VIEW_NEW(view_mtl, d->cage.materials.name_count);
-    char *bytes = app_read_file(d->context, path, MOST_LIBRARY_BYTES, &size);
-    char *text = bytes != NULL && found != NULL ? view_mtl_parse(bytes, size, &d->cage.materials, found) : NULL;
-    for (size_t i = 0; text != NULL && i < d->cage.materials.name_count; ++i) {
+    osd_pool pool = {.context = d->context};
+    osd_mtl *found = OSD_NEW_ZEROED(&pool, osd_mtl, d->cage.materials.name_count);
+    char *bytes = app_read_file(d->context, path, OSD_MOST_MTL_BYTES, &size);
+    const bool is_read = bytes != NULL && found != NULL &&
+                         osd_mtl_parse(path, bytes, size, &d->cage.materials, &pool, found, NULL) == OSD_OK;
+    for (size_t i = 0; is_read && i < d->cage.materials.name_count; ++i) {
         if (found[i].has_colour) memcpy(items[i].colour, found[i].colour, sizeof items[i].colour);
-        load_map(d->context, path, found[i].texture, false, &items[i].texture);
-        load_map(d->context, path, found[i].normals, true, &items[i].normals);
+        load_map(d->context, path, found[i].maps[OSD_MAP_COLOUR].file, false, &items[i].texture);
+        load_map(d->context, path, found[i].maps[OSD_MAP_NORMALS].file, true, &items[i].normals);
     }
-    free(text), free(bytes), free(found);
+    free(bytes);
+    osd_pool_free(pool);
 }
 
 view_materials view_materials_load(const view_document *d) {

@@ -46,6 +46,7 @@ const app_flag_spec app_flags[] = {
     {APP_NO_WELD, "--no-weld", NULL, "keep the cage's vertices as the file has them"},
     {APP_CREASE_ANGLE, "--crease-angle", "DEG", "make edges that bend more than this infinitely sharp"},
     {APP_HARD_EDGES, "--hard-edges", NULL, "make the borders of smoothing groups, and split normals, infinitely sharp"},
+    {APP_ASSET_ROOT, "--asset-root", "DIR", "the cage may also use buffers, materials and images from this folder"},
     {APP_SCHEME, "--scheme", "catmark|loop|bilinear", "default catmark; loop needs triangles"},
     {APP_BOUNDARY, "--boundary", "none|edge|corner",
      "drop, crease or also pin boundaries (default: the file's, or edge)"},

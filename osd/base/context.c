@@ -72,6 +72,8 @@ osd_simd osd_context_simd(const osd_context *context) { return context != NULL ?
 
 uint64_t osd_context_limit_bytes(const osd_context *context) { return context != NULL ? context->desc.limit_bytes : 0; }
 
+const char *osd_context_asset_root(const osd_context *context) { return context->desc.asset_root; }
+
 uint64_t osd_context_held_bytes(const osd_context *context) {
     return context != NULL ? atomic_load(&context->held_bytes) : 0;
 }

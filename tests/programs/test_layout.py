@@ -13,7 +13,7 @@ LAYERS = [
     *("osd/include", "osd/base", "osd/topology", "osd/mesh", "osd/kernels"),
     *("osd/tables/order", "osd/tables/level", "osd/tables/limit", "osd/tables/leap", "osd/tables"),
     *("osd/surface", "osd/tessellate", "osd/plan", "osd/reference", "osd/cpu", "cuda", "osd/device", "osd/refine"),
-    *("osd/io/text", "osd/io/file", "osd/io/reader", "osd/io/writer"),
+    *("osd/io/text", "osd/io/file", "osd/io/link", "osd/io/mtl", "osd/io/reader", "osd/io/writer"),
     *("osd/io/obj", "osd/io/ply", "osd/io/gltf", "osd/io"),
     *("osd/fit", "cuda/fit", "osd/bake", "cuda/bake", "osd/texture", "cuda/texture"),
     *("osd/app", "osd/cli", "viewer"),
@@ -25,7 +25,7 @@ NARROWER = {
     "osd/texture": ("osd/base/", "osd/io/"),
     "osd/app": ("osd/io/text/unicode.h",),
     "osd/cli": ("osd/app/",),
-    "viewer": ("osd/app/", "osd/io/text/unicode.h"),
+    "viewer": ("osd/app/", "osd/io/mtl/", "osd/io/text/unicode.h"),
 }
 
 

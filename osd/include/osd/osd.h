@@ -102,6 +102,9 @@ typedef struct osd_context_desc {
     int32_t (*progress)(void *user, osd_stage stage, float fraction);
     /* Called on the caller's thread when a call succeeds without carrying some data, which the message names. */
     void (*warn)(void *user, const char *message);
+    /* An asset's buffers, material libraries and images are read only from its own folder and below, and from this one
+     * and below if it is not NULL. The text must outlive the context. */
+    const char *asset_root;
 } osd_context_desc;
 
 /** `desc` may be NULL for the defaults. Starts the worker threads. */
@@ -231,6 +234,7 @@ typedef struct osd_attribute {
 /* These have no fields, but files have a place for them. */
 #define OSD_ALPHA "alpha"                 /* the opacity that goes with the colours, from 0 to 1 */
 #define OSD_CORNER_COLOUR "corner_colour" /* colours that have seams */
+#define OSD_TANGENT "tangent"             /* a unit xyz along u, and the sign that turns cross(normal, xyz) along v */
 #define OSD_FACE_COLOUR "face_colour"
 
 typedef struct osd_mesh_desc {
@@ -256,7 +260,7 @@ typedef struct osd_mesh_desc {
     osd_triangles triangles;
     osd_uv_interpolation uv_interpolation;
     uint32_t material_library_count;
-    const char *const *material_libraries; /* file names, as written; never opened */
+    const char *const *material_libraries; /* file names, as written; only the glTF writer opens them */
     osd_labels objects, groups, materials;
     const float *colours; /* rgb for each vertex, from 0 to 1, or NULL */
     const float *normals; /* these three are for osd_file_write; a mesh does not keep them */

@@ -14,6 +14,8 @@ osd_status osd_file_look_up(const char *path, osd_pool *pool, osd_file_info *out
 /* The folder of `path`, from the root, with slashes between its parts and after them. It is NULL if there is no such
  * folder, which is no failure. */
 osd_status osd_file_folder(const char *path, osd_pool *pool, const char **out, osd_error *error);
+/* The path from the root, with every link followed. It is NULL if nothing is there, which is no failure. */
+osd_status osd_file_real_path(const char *path, osd_pool *pool, const char **out, osd_error *error);
 
 /* FNV-1a, a unit at a time; start with OSD_NAME_HASH. */
 #define OSD_NAME_HASH 0xCBF29CE484222325u

@@ -4,9 +4,6 @@
 #include <inttypes.h>
 #include <stdio.h>
 
-enum { GL_FLOAT = 5126, GL_UNSIGNED_INT = 5125, GL_ARRAY_BUFFER = 34962, GL_ELEMENT_ARRAY_BUFFER = 34963 };
-enum { WIDEST_ACCESSOR = 4 }; /* a wider attribute is cut into parts */
-
 /* The accessors that every primitive has over its vertices, in the order of their floats. */
 typedef struct semantic {
     char name[1 + OSD_IDENTIFIER_BYTES];
@@ -15,7 +12,8 @@ typedef struct semantic {
 
 typedef OSD_LIST(semantic) semantics;
 
-/* glTF numbers its sets of UVs and of colours. The name of any other attribute must start with an underscore. */
+/* glTF numbers its sets of UVs and of colours. The name of any other attribute must start with an underscore,
+ * and one that is wider than a vector is cut into parts. */
 static bool list_semantics(const osd_gltf_layout *g, semantics *out) {
     osd_pool *pool = g->writer->pool;
     osd_interner used = {0};
@@ -23,16 +21,23 @@ static bool list_semantics(const osd_gltf_layout *g, semantics *out) {
     if (!OSD_PUSH(pool, *out, ((semantic){"POSITION", 3}))) return false;
     for (uint32_t i = 0; i < g->table.column_count; ++i) {
         const osd_attribute *a = g->table.columns[i].attribute;
-        for (uint32_t done = 0; done < a->width; done += WIDEST_ACCESSOR) {
-            semantic s = {"_", osd_min(WIDEST_ACCESSOR, a->width - done)};
+        if (a == g->alpha) {
+            ++out->items[out->count - 1].width;
+            continue;
+        }
+        for (uint32_t done = 0; done < a->width; done += OSD_GLTF_WIDEST_VECTOR) {
+            semantic s = {"_", osd_min(OSD_GLTF_WIDEST_VECTOR, a->width - done)};
             if (osd_attribute_is(a, OSD_NORMAL))
                 snprintf(s.name, sizeof s.name, "NORMAL");
+            else if (osd_attribute_is(a, OSD_TANGENT) && a->width == 4)
+                snprintf(s.name, sizeof s.name, "TANGENT");
             else if (a->role == OSD_ROLE_UV)
                 snprintf(s.name, sizeof s.name, "TEXCOORD_%u", uv_sets++);
             else if (a->role == OSD_ROLE_COLOUR)
                 snprintf(s.name, sizeof s.name, "COLOR_%u", colour_sets++);
             else if (!osd_identifier_make(&used, pool, a->name,
-                                          a->width > WIDEST_ACCESSOR ? done / WIDEST_ACCESSOR : OSD_NONE, s.name + 1))
+                                          a->width > OSD_GLTF_WIDEST_VECTOR ? done / OSD_GLTF_WIDEST_VECTOR : OSD_NONE,
+                                          s.name + 1))
                 return false;
             if (!OSD_PUSH(pool, *out, s)) return false;
         }
@@ -54,12 +59,11 @@ static void describe_accessors(const osd_gltf_layout *g, const semantics *all, o
         if (p != g->primitives.items) osd_json_add(json, ",");
         uint64_t offset = (uint64_t)p->first_vertex * g->stride;
         for (uint32_t i = 0; i < all->count; offset += 4 * (uint64_t)all->items[i++].width) {
-            static const char *const types[] = {"SCALAR", "VEC2", "VEC3", "VEC4"};
-            osd_json_add(json, start, 0, offset, GL_FLOAT, (uint64_t)p->vertex_count);
+            osd_json_add(json, start, 0, offset, OSD_GLTF_FLOAT, (uint64_t)p->vertex_count);
             if (i == 0) describe_bounds(p, json);
-            osd_json_add(json, ",\"type\":\"%s\"},", types[all->items[i].width - 1]);
+            osd_json_add(json, ",\"type\":\"%s\"},", osd_gltf_type_name(all->items[i].width));
         }
-        osd_json_add(json, start, 1, 12 * (uint64_t)p->first_triangle, GL_UNSIGNED_INT,
+        osd_json_add(json, start, 1, 12 * (uint64_t)p->first_triangle, OSD_GLTF_UNSIGNED_INT,
                      3 * (uint64_t)p->triangle_count);
         osd_json_add(json, ",\"type\":\"SCALAR\"}");
     }
@@ -90,8 +94,8 @@ static void describe_meshes(const osd_gltf_layout *g, const semantics *all, osd_
         for (uint32_t k = 0; k < all->count; ++k)
             osd_json_add(json, "%s\"%s\":%u", k != 0 ? "," : "", all->items[k].name, accessor++);
         osd_json_add(json, "},\"indices\":%u", accessor++);
-        if (p->names.of[2] != OSD_NONE) osd_json_add(json, ",\"material\":%u", p->names.of[2]);
-        osd_json_add(json, "}");
+        osd_json_add(json, ",\"material\":%u}",
+                     osd_min(p->names.of[2], (uint32_t)g->writer->mesh->materials.name_count));
     }
     osd_json_add(json, "]}],\"nodes\":[");
     for (uint32_t i = 0; i < g->primitives.count; ++i) {
@@ -105,25 +109,29 @@ static void describe_meshes(const osd_gltf_layout *g, const semantics *all, osd_
     osd_json_add(json, "]}]");
 }
 
+static void describe_buffer(const osd_gltf_layout *g, uint64_t vertex_bytes, uint64_t index_bytes, osd_json *json) {
+    static const char start[] = ",{\"buffer\":0,\"byteOffset\":%" PRIu64 ",\"byteLength\":%" PRIu64;
+    osd_json_add(json, ",\"bufferViews\":[{\"buffer\":0,\"byteLength\":%" PRIu64 ",\"byteStride\":%u,\"target\":%d}",
+                 vertex_bytes, g->stride, OSD_GLTF_VERTEX_BUFFER);
+    osd_json_add(json, start, vertex_bytes, index_bytes);
+    osd_json_add(json, ",\"target\":%d}", OSD_GLTF_INDEX_BUFFER);
+    uint64_t size = vertex_bytes + index_bytes;
+    for (uint32_t i = 0; i < g->materials.images.count; ++i) {
+        osd_json_add(json, start, size, (uint64_t)g->materials.images.items[i].size), osd_json_add(json, "}");
+        size += osd_gltf_padded(g->materials.images.items[i].size);
+    }
+    osd_json_add(json, "],\"buffers\":[{\"byteLength\":%" PRIu64 "}]", size);
+}
+
 void osd_gltf_describe(const osd_gltf_layout *g, uint64_t vertex_bytes, uint64_t index_bytes, osd_json *json) {
     osd_json_add(json, "{\"asset\":{\"version\":\"2.0\",\"generator\":\"Osier\"}");
-    for (size_t i = 0; i < g->writer->mesh->materials.name_count; ++i) {
-        osd_json_add(json,
-                     "%s{\"pbrMetallicRoughness\":{\"metallicFactor\":0},\"name\":", i == 0 ? ",\"materials\":[" : ",");
-        osd_json_string(json, g->writer->mesh->materials.names[i]);
-        osd_json_add(json, i + 1 == g->writer->mesh->materials.name_count ? "}]" : "}");
-    }
     if (g->primitives.count != 0) {
         semantics all = {0};
         json->failed = json->failed || !list_semantics(g, &all);
+        osd_json_bytes(json, g->materials.json.text.items, g->materials.json.text.count);
         describe_meshes(g, &all, json);
         describe_accessors(g, &all, json);
-        osd_json_add(json,
-                     ",\"bufferViews\":[{\"buffer\":0,\"byteLength\":%" PRIu64 ",\"byteStride\":%u,\"target\":%d},",
-                     vertex_bytes, g->stride, GL_ARRAY_BUFFER);
-        osd_json_add(json, "{\"buffer\":0,\"byteOffset\":%" PRIu64 ",\"byteLength\":%" PRIu64 ",\"target\":%d}]",
-                     vertex_bytes, index_bytes, GL_ELEMENT_ARRAY_BUFFER);
-        osd_json_add(json, ",\"buffers\":[{\"byteLength\":%" PRIu64 "}]", vertex_bytes + index_bytes);
+        describe_buffer(g, vertex_bytes, index_bytes, json);
     }
-    osd_json_add(json, "}%*s", (int)(3 - json->text.count % 4), "");
+    osd_json_add(json, "}");
 }

@@ -1,10 +1,10 @@
 /* How a mesh is laid out as glTF 2.0: a node for each object and group, with a primitive of triangles for each
- * material. One buffer view has the interleaved vertices of each primitive in turn, and another their triangles. */
+ * material. One buffer view has the interleaved vertices of each primitive in turn, and another their triangles. The
+ * images follow. */
 #ifndef OSD_IO_GLTF_LAYOUT_H
 #define OSD_IO_GLTF_LAYOUT_H
 
-#include "io/text/json.h"
-#include "io/writer/writer.h"
+#include "io/gltf/materials.h"
 
 enum { OSD_GLTF_BATCH = 1 << 17 }; /* enough to keep every thread of the writer busy */
 
@@ -25,6 +25,8 @@ typedef struct osd_gltf_primitive {
 typedef struct osd_gltf_layout {
     osd_writer *writer;
     osd_vertex_table table;
+    const osd_attribute *alpha; /* if it is the fourth part of the column before it; otherwise NULL */
+    osd_gltf_materials materials;
     uint32_t stride;             /* of a vertex, in bytes */
     OSD_LIST(osd_gltf_run) runs; /* sorted by their names */
     OSD_LIST(osd_gltf_primitive) primitives;
@@ -42,7 +44,7 @@ typedef osd_status osd_gltf_visitor(osd_gltf_layout *g, osd_gltf_primitive *p, u
 osd_status osd_gltf_place(osd_gltf_layout *g, osd_gltf_primitive *p, osd_gltf_visitor *visit);
 /* Sets all that follows `stride`. */
 bool osd_gltf_lay_out(osd_gltf_layout *g);
-/* The JSON chunk, padded to a multiple of 4 bytes. */
+/* The JSON chunk. */
 void osd_gltf_describe(const osd_gltf_layout *g, uint64_t vertex_bytes, uint64_t index_bytes, osd_json *json);
 
 static inline uint32_t osd_gltf_whole_vertex(const osd_gltf_layout *g, uint32_t i) {

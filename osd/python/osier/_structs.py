@@ -38,6 +38,7 @@ class ContextDesc(Sized):
         *words("simd reserved"),
         *pointers("parallel_for progress"),
         ("warn", Warn),
+        ("asset_root", c_char_p),
     )
 
 

@@ -75,6 +75,7 @@ class Mesh:
     groups: tuple[str, ...] = ()
     face_groups: Indices | None = None
     material_libraries: tuple[str, ...] = ()
+    folder: str | None = None
 
     def __init__(
         self,
@@ -104,10 +105,12 @@ class Mesh:
         groups: Sequence[str] = (),
         face_groups: ArrayLike | None = None,
         material_libraries: Sequence[str] = (),
+        folder: str | os.PathLike[str] | None = None,
     ) -> None:
         """`faces` is a table, lists of any lengths, or flat with `face_sizes`. `creases` are pairs of vertices.
 
         Without `face_uvs`, there is a UV for each vertex. In `face_materials` and its like, -1 is none.
+        `folder` is where the names of material libraries start from.
         """
         flat, sizes = checks.polygons("faces", faces)
         if face_sizes is not None:
@@ -137,6 +140,7 @@ class Mesh:
             groups=tuple(map(str, groups)),
             face_groups=_face_names("face_groups", face_groups),
             material_libraries=tuple(map(str, material_libraries)),
+            folder=None if folder is None else os.fspath(Path(folder).absolute()),
             colours=None if colours is None else checks.floats("colours", colours, 3),
             attributes=tuple(attributes),
             edits=edits
@@ -175,7 +179,7 @@ class Mesh:
         """Whether the two differ in nothing but their positions, so that one refiner serves both."""
         if len(self.attributes) != len(other.attributes):
             return False
-        apart = "vertices", "edits", "attributes"
+        apart = "vertices", "edits", "attributes", "folder"
         pairs = [(getattr(self, f.name), getattr(other, f.name)) for f in fields(self) if f.name not in apart]
         for own, others in zip(self.attributes, other.attributes, strict=True):
             pairs += [(getattr(own, f.name), getattr(others, f.name)) for f in fields(own)]
@@ -227,6 +231,9 @@ class Mesh:
                 setattr(desc, kind, Labels(address_of(names), faces.ctypes.data, len(names)))
         desc.material_libraries = address_of(self.material_libraries)
         desc.material_library_count = len(self.material_libraries)
+        if self.folder is not None:
+            kept.append(ctypes.create_string_buffer(encoded(self.folder).rstrip(b"/") + b"/"))
+            desc.folder = ctypes.addressof(kept[-1])
         attributes = describe_attributes(self.attributes, len(self.faces))
         desc.attributes, desc.attribute_count = ctypes.addressof(attributes), len(attributes)
         kept += [self, attributes]
@@ -265,6 +272,7 @@ class Mesh:
             colours=copied(desc.colours, np.float32, desc.vertex_count, 3) if desc.colours else None,
             attributes=[view_attribute(entry, int(sizes.sum()), handle) for entry in listed_attributes(desc)],
             material_libraries=_copy_names(desc.material_libraries, desc.material_library_count),
+            folder=os.fsdecode(ctypes.string_at(desc.folder)) if desc.folder else None,
             **names,
             edits=edits if desc.edit_count else None,
             scheme=scheme,

@@ -59,6 +59,13 @@ osd_status osd_file_read(const char *path, osd_pool *pool, const char **bytes, s
     return status;
 }
 
+osd_status osd_file_real_path(const char *path, osd_pool *pool, const char **out, osd_error *error) {
+    char *real = OSD_NEW(pool, char, NAME_ROOM);
+    if (real == NULL) return OSD_NO_MEMORY(error);
+    *out = realpath(path, real);
+    return OSD_OK;
+}
+
 /* The length of a path's folder, with its slash. */
 static size_t folder_length(const char *path) {
     const char *slash = strrchr(path, '/');

@@ -70,6 +70,23 @@ static HANDLE open_to_ask(const wchar_t *path) {
                        FILE_FLAG_BACKUP_SEMANTICS, NULL);
 }
 
+osd_status osd_file_real_path(const char *path, osd_pool *pool, const char **out, osd_error *error) {
+    wchar_t *wide = NULL, *final = OSD_NEW(pool, wchar_t, LONGEST_PATH);
+    char *real = OSD_NEW(pool, char, 3 * (uint64_t)LONGEST_PATH);
+    if (final == NULL || real == NULL) return OSD_NO_MEMORY(error);
+    *out = NULL;
+    const osd_status status = widen(path, pool, &wide, NULL);
+    if (status != OSD_OK) return status == OSD_ERROR_MEMORY ? OSD_NO_MEMORY(error) : OSD_OK;
+    HANDLE file = open_to_ask(wide);
+    if (file == INVALID_HANDLE_VALUE) return OSD_OK;
+    const DWORD length = GetFinalPathNameByHandleW(file, final, LONGEST_PATH, FILE_NAME_NORMALIZED);
+    CloseHandle(file);
+    if (length != 0 && length < LONGEST_PATH &&
+        WideCharToMultiByte(CP_UTF8, 0, final, -1, real, 3 * LONGEST_PATH, NULL, NULL) != 0)
+        *out = real;
+    return OSD_OK;
+}
+
 static bool ask(const wchar_t *path, BY_HANDLE_FILE_INFORMATION *facts) {
     HANDLE file = open_to_ask(path);
     if (file == INVALID_HANDLE_VALUE) return false;
