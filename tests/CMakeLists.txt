@@ -51,6 +51,8 @@ if(CMAKE_SYSTEM_NAME STREQUAL "Linux")
     target_include_directories(unit_cgroups PRIVATE ${PROJECT_SOURCE_DIR}/osd)
 endif()
 
+osier_suite(unit reading osier_fit_shared)
+
 osier_support(gpu support/gpu.c)
 target_compile_definitions(support_gpu PRIVATE TESTS_USE_GPU)
 foreach(name agreement large launchers refining sampling shading)

@@ -1,8 +1,11 @@
 /* Reads a scan. Unlike a cage it may have points that are not finite, and no faces, tags or names. */
+#include "fit/ptx.h"
 #include "fit/scan.h"
 #include "io/file/file.h"
 #include "io/obj/faces.h"
+#include "io/off/off.h"
 #include "io/ply/ply.h"
+#include "io/stl/stl.h"
 #include "io/text/decimal.h"
 
 enum { MOST_FIELDS = 16 };
@@ -10,28 +13,26 @@ enum { MOST_FIELDS = 16 };
 typedef struct reader {
     osd_pool pool;
     osd_text text;
-    osd_ply_contents lists;
+    osd_contents lists;
     uint32_t columns[3]; /* of x, y and z in a table */
+    int64_t block_end;   /* the count of points at which a PTS file's next block starts; -1 in any other table */
     osd_error *error;
 } reader;
 
 #define FAIL(r, ...) OSD_FAIL_AT((r)->error, OSD_ERROR_INPUT, (r)->text.name, (r)->text.line, __VA_ARGS__)
 
-static bool parse_coordinate(osd_word word, float *out) {
+static bool parse_coordinate(osd_word word, double *out) {
     if (osd_word_size(word) >= 2 && *word.begin == '"' && word.end[-1] == '"') ++word.begin, --word.end;
-    if (osd_parse_float(word.begin, word.end, out)) return true;
-    *out = NAN;
-    return osd_word_is_not_finite(word);
+    return osd_word_to_number(word, out);
 }
 
 static osd_status add_point(reader *r, const osd_word *words, uint32_t count) {
+    double position[3];
     for (uint32_t i = 0; i < 3; ++i) {
-        float value = 0;
         if (i == count) return FAIL(r, "%u coordinates are too few; a point needs 3", count);
-        if (!parse_coordinate(words[i], &value)) return FAIL(r, "'%.*s' is not a number", OSD_SHOW(words[i]));
-        if (!OSD_PUSH(&r->pool, r->lists.positions, value)) return OSD_NO_MEMORY(r->error);
+        if (!parse_coordinate(words[i], &position[i])) return FAIL(r, "'%.*s' is not a number", OSD_SHOW(words[i]));
     }
-    return OSD_OK;
+    return osd_contents_add_point(&r->lists, &r->pool, position) ? OSD_OK : OSD_NO_MEMORY(r->error);
 }
 
 static uint32_t take_words(osd_text *text, osd_word words[3]) {
@@ -78,7 +79,7 @@ static uint32_t take_fields(osd_text text, osd_word fields[MOST_FIELDS]) {
     fields[count - 1].end -= semicolon != NULL;
     for (const char *at = line.begin; at < fields[0].end; ++at)
         commas += *at != ',' ? 0 : at + 1 == fields[0].end ? 2 : 1;
-    float value = 0;
+    double value = 0;
     const bool has_commas = memchr(line.begin, ',', osd_word_size(line)) != NULL;
     const bool by_spaces =
         !has_commas || (count >= 3 && commas < 2 && *fields[1].begin != ',' && parse_coordinate(fields[0], &value));
@@ -95,7 +96,7 @@ static bool names_axis(osd_word word, uint32_t axis) {
 /* Before the first point, a line with fewer than two numbers is a title or a count, and may name the columns. */
 static bool read_title(reader *r, const osd_word *fields, uint32_t count) {
     uint32_t numbers = 0, named = 0, columns[3] = {0};
-    float value = 0;
+    double value = 0;
     for (uint32_t i = count; i-- != 0;) {
         numbers += parse_coordinate(fields[i], &value);
         for (uint32_t axis = 0; axis < 3; ++axis)
@@ -105,10 +106,21 @@ static bool read_title(reader *r, const osd_word *fields, uint32_t count) {
     return numbers < 2 || (count - numbers > 1 && !parse_coordinate(fields[0], &value) && r->columns[0] == 0);
 }
 
+/* A PTS file has blocks of points, each after its count. */
+static bool read_count(reader *r, osd_word word) {
+    const int64_t points = r->lists.positions.count / 3;
+    int64_t count = 0;
+    if ((points != 0 && points != r->block_end) || !osd_parse_integer(word.begin, word.end, &count) || count < 0)
+        return false;
+    r->block_end = points + count;
+    return true;
+}
+
 static osd_status read_xyz_line(reader *r) {
     osd_word fields[MOST_FIELDS], chosen[3];
     uint32_t count = take_fields(r->text, fields), found = 0;
     while (count != 0 && osd_word_size(fields[count - 1]) == 0) --count;
+    if (count == 1 && read_count(r, fields[0])) return OSD_OK;
     if (count == 0 || (r->lists.positions.count == 0 && read_title(r, fields, count))) return OSD_OK;
     for (; found < 3 && r->columns[found] < count; ++found) chosen[found] = fields[r->columns[found]];
     return add_point(r, chosen, found);
@@ -119,7 +131,7 @@ static bool is_obj(osd_text text) {
     do {
         osd_text own = text;
         osd_word fields[MOST_FIELDS];
-        float value = 0;
+        double value = 0;
         if (osd_text_word(&own, fields) && osd_word_is(fields[0], "v")) return true;
         if (take_fields(text, fields) > 1 && parse_coordinate(fields[0], &value)) return false;
     } while (osd_text_next_statement(&text));
@@ -138,20 +150,31 @@ static osd_status read_text(reader *r, bool obj) {
     return OSD_OK;
 }
 
+/* NULL for OBJ and tables, which have no mark of their own. */
+static osd_contents_reader *reader_for(const osd_source *s) {
+    if (osd_is_stl(s->bytes, s->size) || osd_is_damaged_stl(s->name, s->bytes, s->size)) return osd_stl_read;
+    if (osd_is_ply(s->bytes, s->size)) return osd_ply_read;
+    if (osd_is_off(s->bytes, s->size)) return osd_off_read;
+    return osd_is_ptx(s->bytes, s->size) ? osd_ptx_read : NULL;
+}
+
 static osd_status read_scan(reader *r, const char *path, osd_scan **out) {
     const char *bytes = NULL;
     size_t size = 0;
     bool obj = false;
     OSD_TRY(osd_file_read(path, &r->pool, &bytes, &size, r->error));
-    if (osd_is_ply(bytes, size)) {
-        OSD_TRY(osd_ply_read(path, bytes, size, &r->pool, &r->lists, r->error));
+    const osd_source source = {path, bytes, size, &r->pool, r->error};
+    osd_contents_reader *read = reader_for(&source);
+    if (read != NULL) {
+        OSD_TRY(read(&source, &r->lists));
     } else {
+        OSD_TRY(osd_refuse_foreign(&source));
         OSD_TRY(osd_text_open(path, bytes, size, &r->pool, &r->text, r->error));
         obj = is_obj(r->text);
         OSD_TRY(read_text(r, obj));
     }
     osd_pool_give_back(&r->pool, bytes);
-    const osd_ply_contents *lists = &r->lists;
+    const osd_contents *lists = &r->lists;
     const osd_scan_desc desc = {.face_count = lists->face_sizes.count,
                                 .points = {lists->positions.items, lists->positions.count / 3, 3},
                                 .face_sizes = lists->face_sizes.items,
@@ -164,7 +187,7 @@ osd_status osd_scan_read(osd_context *context, const char *path, osd_scan **out,
     *out = NULL;
     OSD_REQUIRE(context, error);
     OSD_REQUIRE(path, error);
-    reader r = {.pool = {.context = context}, .columns = {0, 1, 2}, .error = error};
+    reader r = {.pool = {.context = context}, .columns = {0, 1, 2}, .block_end = -1, .error = error};
     const osd_status status = read_scan(&r, path, out);
     osd_pool_free(r.pool);
     return status;

@@ -1,9 +1,20 @@
 /* Reads a mesh from a file of any format, which its contents tell. */
 #include "io/file/file.h"
+#include "io/off/off.h"
+#include "io/ply/ply.h"
 #include "io/reader/reader.h"
+#include "io/stl/stl.h"
+
+static osd_status read_ply(const osd_reading *r, osd_mesh **out) { return osd_read_cage(r, osd_ply_read, false, out); }
+static osd_status read_off(const osd_reading *r, osd_mesh **out) { return osd_read_cage(r, osd_off_read, false, out); }
+static osd_status read_stl(const osd_reading *r, osd_mesh **out) { return osd_read_cage(r, osd_stl_read, true, out); }
+
+static const osd_format_reader ply_reader = {osd_is_ply, read_ply, .welds = false},
+                               off_reader = {osd_is_off, read_off, .welds = false},
+                               stl_reader = {osd_is_stl, read_stl, .welds = true};
 
 /* Whatever none of these recognises is taken for OBJ, which has no mark of its own. */
-static const osd_format_reader *const readers[] = {&osd_ply_reader};
+static const osd_format_reader *const readers[] = {&stl_reader, &ply_reader, &off_reader};
 
 static const osd_format_reader *reader_for(const char *bytes, size_t size) {
     for (size_t i = 0; i < OSD_COUNT_OF(readers); ++i)
@@ -16,7 +27,10 @@ static osd_status read_with(osd_reading *r, const osd_format_reader *reader, osd
         OSD_TRY(osd_file_read(r->path, r->pool, &r->bytes, &r->size, r->error));
         OSD_TRY(osd_file_folder(r->path, r->pool, &r->folder, r->error));
     }
-    if (reader == NULL) reader = reader_for(r->bytes, r->size);
+    if (reader == NULL)
+        reader = osd_is_damaged_stl(r->path, r->bytes, r->size) ? &stl_reader : reader_for(r->bytes, r->size);
+    if (reader == &osd_obj_reader)
+        OSD_TRY(osd_refuse_foreign(&(osd_source){r->path, r->bytes, r->size, r->pool, r->error}));
     if (reader->welds && r->options.weld == OSD_WELD_DEFAULT) r->options.weld = OSD_WELD_ON;
     r->options.weld_groups = r->options.smoothing_groups = NULL;
     return reader->read(r, out);

@@ -7,6 +7,11 @@
 
 #include <string.h>
 
+/* A file may give one name to properties of two elements, or a name that means something to us. Their attributes then
+ * start with these, which a writer takes off again. */
+#define OSD_VERTEX_PREFIX "vertex:"
+#define OSD_FACE_PREFIX "face:"
+
 /* Those that have fields come first, in the order normal, UV, colour. */
 typedef struct osd_attributes {
     osd_attribute *items;

@@ -57,6 +57,10 @@ static inline uint32_t osd_desc_face_size(const osd_mesh_desc *desc, uint32_t fa
 
 typedef enum osd_label_kind { OSD_LABEL_OBJECT, OSD_LABEL_GROUP, OSD_LABEL_MATERIAL, OSD_LABEL_KINDS } osd_label_kind;
 
+static inline const char *osd_label_noun(uint32_t kind) {
+    return kind == 0 ? "object" : kind == 1 ? "group" : "material";
+}
+
 static inline const osd_labels *osd_labels_of(const osd_mesh_desc *mesh, uint32_t kind) {
     return kind == 0 ? &mesh->objects : kind == 1 ? &mesh->groups : &mesh->materials;
 }

@@ -45,8 +45,9 @@ static void warn_of_shading(const osd_context *context, const osd_mesh_desc *des
 static osd_status prepare(osd_raw_mesh *raw, const osd_prepare_desc *o, osd_pool *pool, osd_mesh **out,
                           osd_error *error) {
     if (o->hard_edges == 0) raw->desc.face_normals = NULL;
-    if (o->weld == OSD_WELD_ON || creases(o)) OSD_TRY(check(raw, pool, error));
-    if (o->weld == OSD_WELD_ON && !osd_raw_mesh_weld(raw, o->weld_groups, pool)) return OSD_NO_MEMORY(error);
+    const bool welds = o->weld == OSD_WELD_ON || (o->weld == OSD_WELD_DEFAULT && o->weld_groups != NULL);
+    if (welds || creases(o)) OSD_TRY(check(raw, pool, error));
+    if (welds && !osd_raw_mesh_weld(raw, o->weld_groups, pool)) return OSD_NO_MEMORY(error);
     OSD_TRY(osd_mesh_build(pool->context, &raw->desc, &raw->origin, out, error));
     if (creases(o) && !osd_mesh_crease(*out, raw, o, pool)) return OSD_NO_MEMORY(error);
     return o->weld != OSD_WELD_DEFAULT || osd_mesh_warn_if_split(*out, pool) ? OSD_OK : OSD_NO_MEMORY(error);

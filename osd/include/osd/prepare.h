@@ -24,8 +24,8 @@ typedef struct osd_prepare_desc {
     uint32_t hard_edges;        /* not 0: so do the borders of smoothing groups, and edges where normals are split */
     uint32_t ignore_normals;    /* not 0: give no warning that the mesh's normals and smoothing groups are left out */
     uint32_t reserved;          /* 0 */
-    /* These two may be NULL, and a file's own take their place. */
-    const uint32_t *weld_groups;      /* for each vertex; only vertices of one group merge */
+    /* These two may be NULL, and a file's own take their place. With the first, OSD_WELD_DEFAULT welds. */
+    const uint32_t *weld_groups;      /* for each vertex; only those of one group merge, and none of OSD_NONE */
     const uint32_t *smoothing_groups; /* for each face; one of group 0 is shaded flat */
 } osd_prepare_desc;
 

@@ -1,14 +1,16 @@
 #include "io/ply/ply.h"
 #include "io/text/decimal.h"
+#include "io/text/unicode.h"
 
 #include <inttypes.h>
 
 #define FAIL(text, ...) OSD_FAIL_AT(error, OSD_ERROR_INPUT, (text)->name, (text)->line, __VA_ARGS__)
 
 bool osd_is_ply(const char *bytes, size_t size) {
-    osd_text text = {.at = bytes, .end = bytes + (size < 16 ? size : 16)};
+    osd_text_start start;
+    osd_text text = osd_text_peek(bytes, size, &start);
     osd_word word;
-    return osd_text_word(&text, &word) && (osd_word_is(word, "ply") || osd_word_is(word, "PLY"));
+    return osd_text_any_word(&text, &word) && osd_word_is_any_case(word, "ply");
 }
 
 /* Takes the next line by itself, since a comment may end in a backslash and binary data may start with a line end. */
@@ -33,7 +35,7 @@ static osd_status read_type(const osd_text *line, osd_word word, osd_ply_type *o
         {"char", "int8"},   {"uchar", "uint8"},   {"short", "int16"}, {"ushort", "uint16"}, {"int", "int32"},
         {"uint", "uint32"}, {"float", "float32"}, {"long", "int64"},  {"ulong", "uint64"},  {"double", "float64"}};
     for (*out = OSD_PLY_INT8; *out < OSD_PLY_TYPES; ++*out)
-        if (osd_word_is(word, names[*out][0]) || osd_word_is(word, names[*out][1])) return OSD_OK;
+        if (osd_word_is_any_case(word, names[*out][0]) || osd_word_is_any_case(word, names[*out][1])) return OSD_OK;
     return FAIL(line, "'%.*s' is not a PLY type", OSD_SHOW(word));
 }
 
@@ -86,9 +88,38 @@ static osd_status check_counts(const osd_ply_header *h, osd_error *error) {
     return OSD_OK;
 }
 
-osd_status osd_ply_header_read(const char *name, const char *bytes, size_t size, osd_pool *pool, osd_ply_header *out,
-                               osd_error *error) {
-    *out = (osd_ply_header){.body = {name, bytes, bytes + size, 1}};
+/* All the rest of the line, since a name may hold anything. */
+static osd_word rest_of(const osd_text *line) {
+    osd_word rest = {line->at, line->end};
+    while (rest.begin < rest.end && (unsigned char)*rest.begin <= ' ') ++rest.begin;
+    while (rest.begin < rest.end && (unsigned char)rest.end[-1] <= ' ') --rest.end;
+    return rest;
+}
+
+/* "TextureFile NAME" is MeshLab's. "mtllib NAME" and "material 0 NAME" are ours, and so for objects and groups. */
+static osd_status read_comment(osd_text *line, osd_pool *pool, osd_contents *out, osd_error *error) {
+    static const char *const kinds[] = {"object", "group", "material"};
+    const osd_word keyword = next_word(line);
+    bool fits = true;
+    if (osd_word_size(rest_of(line)) == 0) return OSD_OK;
+    if (osd_word_is_any_case(keyword, "texturefile")) fits = OSD_PUSH(pool, out->texture_files, rest_of(line));
+    if (osd_word_is(keyword, "mtllib")) fits = OSD_PUSH(pool, out->material_libraries, rest_of(line));
+    for (size_t kind = 0; kind < OSD_COUNT_OF(kinds); ++kind) {
+        if (!osd_word_is(keyword, kinds[kind])) continue;
+        const osd_word number = next_word(line);
+        int64_t index = 0;
+        if (osd_parse_integer(number.begin, number.end, &index) && index == out->names[kind].count)
+            fits = OSD_PUSH(pool, out->names[kind], rest_of(line));
+    }
+    return fits ? OSD_OK : OSD_NO_MEMORY(error);
+}
+
+osd_status osd_ply_header_read(const osd_source *source, osd_ply_header *out, osd_contents *contents) {
+    osd_pool *pool = source->pool;
+    osd_error *error = source->error;
+    *out = (osd_ply_header){.body = {source->name, source->bytes, source->bytes + source->size, 1}};
+    if (osd_is_utf16(source->bytes, source->size))
+        OSD_TRY(osd_text_open(source->name, source->bytes, source->size, pool, &out->body, error));
     while (out->body.at < out->body.end) {
         osd_text line = take_line(&out->body);
         const osd_word keyword = next_word(&line);
@@ -96,6 +127,7 @@ osd_status osd_ply_header_read(const char *name, const char *bytes, size_t size,
         if (osd_word_is(keyword, "format")) OSD_TRY(read_format(&line, out, error));
         if (osd_word_is(keyword, "element")) OSD_TRY(read_element(&line, pool, out, error));
         if (osd_word_is(keyword, "property")) OSD_TRY(read_property(&line, pool, out, error));
+        if (osd_word_is(keyword, "comment")) OSD_TRY(read_comment(&line, pool, contents, error));
     }
-    return OSD_FAIL_AT(error, OSD_ERROR_INPUT, name, 0, "the PLY header has no 'end_header'");
+    return OSD_FAIL_AT(error, OSD_ERROR_INPUT, source->name, 0, "the PLY header has no 'end_header'");
 }

@@ -2,7 +2,7 @@
 #ifndef OSD_IO_PLY_PLY_H
 #define OSD_IO_PLY_PLY_H
 
-#include "io/text/words.h"
+#include "io/reader/contents.h"
 
 typedef enum osd_ply_type { /* by rising size */
                             OSD_PLY_INT8,
@@ -40,20 +40,12 @@ typedef struct osd_ply_header {
     osd_text body;
 } osd_ply_header;
 
+/* An element of our own, whose property `original` gives the vertex that each of the last vertices is a copy of. */
+#define OSD_PLY_COPIES "seam_copy"
+
 bool osd_is_ply(const char *bytes, size_t size);
-/* Refuses counts that the rest of the file is too short for. */
-osd_status osd_ply_header_read(const char *name, const char *bytes, size_t size, osd_pool *pool, osd_ply_header *out,
-                               osd_error *error);
-
-/* Lists that the file does not have are empty. Numbers may be NaN or infinite, and indices out of range. */
-typedef struct osd_ply_contents {
-    osd_float_list positions, normals, colours, vertex_uvs;
-    osd_index_list face_sizes, face_vertices;
-    osd_float_list corner_uvs;
-    osd_index_list vertex_lines, face_lines; /* in ASCII */
-} osd_ply_contents;
-
-osd_status osd_ply_read(const char *name, const char *bytes, size_t size, osd_pool *pool, osd_ply_contents *out,
-                        osd_error *error);
+/* Refuses counts that the rest of the file is too short for. `contents` gets the names that comments give. */
+osd_status osd_ply_header_read(const osd_source *source, osd_ply_header *out, osd_contents *contents);
+osd_contents_reader osd_ply_read;
 
 #endif

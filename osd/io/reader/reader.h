@@ -2,6 +2,7 @@
 #ifndef OSD_IO_READER_READER_H
 #define OSD_IO_READER_READER_H
 
+#include "io/reader/contents.h"
 #include "mesh/prepare.h"
 
 /* One file, which is in memory. */
@@ -23,6 +24,15 @@ static inline osd_status osd_reading_finish(const osd_reading *reading, const os
     return osd_mesh_build_prepared(reading->pool->context, &placed, origin, &reading->options, out, reading->error);
 }
 
+/* The same for a format that gives osd_contents. One that `is_faceted` is shaded flat. */
+osd_status osd_read_cage(const osd_reading *reading, osd_contents_reader *read, bool is_faceted, osd_mesh **out);
+
+/* A string in the pool; NULL when out of memory. */
+char *osd_word_keep(osd_pool *pool, const char *prefix, osd_word word);
+/* For a face of fewer than three corners, after `earlier` others. Only the first few are named. */
+void osd_warn_of_short_face(const osd_context *context, const char *file, uint32_t line, uint32_t face,
+                            uint32_t earlier);
+
 /* A format that can be read. */
 typedef struct osd_format_reader {
     bool (*recognises)(const char *bytes, size_t size);
@@ -30,6 +40,6 @@ typedef struct osd_format_reader {
     bool welds; /* unless told not to, since it cannot share a vertex between all of its faces */
 } osd_format_reader;
 
-extern const osd_format_reader osd_obj_reader, osd_ply_reader;
+extern const osd_format_reader osd_obj_reader;
 
 #endif

@@ -42,7 +42,7 @@ static double to_double(uint64_t digits, int64_t exponent) {
 }
 
 /* Keeps the first 19 significant digits or so, which 64 bits hold; later ones only move the exponent. */
-bool osd_parse_float(const char *begin, const char *end, float *out) {
+bool osd_parse_double(const char *begin, const char *end, double *out) {
     const bool negative = take_sign(&begin, end);
     uint64_t digits = 0;
     int64_t exponent = 0, written_exponent = 0;
@@ -60,8 +60,15 @@ bool osd_parse_float(const char *begin, const char *end, float *out) {
     }
     if (!any_digit || (begin < end && !osd_parse_integer(begin + 1, end, &written_exponent))) return false;
     const double value = to_double(digits, exponent + written_exponent);
-    if (value >= 0x1.ffffffp127) return false; /* halfway from the largest float to 2^128: it rounds to infinity */
-    *out = negative ? -(float)value : (float)value;
+    *out = negative ? -value : value;
+    return isfinite(value);
+}
+
+bool osd_parse_float(const char *begin, const char *end, float *out) {
+    double value = 0;
+    /* From halfway between the largest float and 2^128, it rounds to infinity. */
+    if (!osd_parse_double(begin, end, &value) || fabs(value) >= 0x1.ffffffp127) return false;
+    *out = (float)value;
     return true;
 }
 

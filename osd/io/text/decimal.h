@@ -10,6 +10,7 @@ enum { OSD_FLOAT_CHARS = 16, OSD_INDEX_CHARS = 10 };
 
 /* Each reads all of [begin, end). The decimal mark may be a point or a comma. A float must be finite. */
 bool osd_parse_float(const char *begin, const char *end, float *out);
+bool osd_parse_double(const char *begin, const char *end, double *out);
 bool osd_parse_integer(const char *begin, const char *end, int64_t *out);
 
 /* Each returns the end of what it wrote, with no terminator. A finite float gets nine significant digits, less trailing

@@ -1,6 +1,9 @@
 #include "io/text/words.h"
 
+#include "io/text/decimal.h"
 #include "io/text/unicode.h"
+
+#include <math.h>
 
 static bool is_line_end(char c) { return c == '\n' || c == '\r'; }
 
@@ -72,6 +75,19 @@ bool osd_text_next_statement(osd_text *text) {
     return text->at < text->end;
 }
 
+bool osd_text_any_word(osd_text *text, osd_word *out) {
+    while (!osd_text_word(text, out))
+        if (!osd_text_next_statement(text)) return false;
+    return true;
+}
+
+osd_text osd_text_peek(const char *bytes, size_t size, osd_text_start *room) {
+    const size_t most = sizeof room->bytes / 3 * 2; /* see osd_utf8_room */
+    bool whole = false;
+    if (!osd_is_utf16(bytes, size)) return (osd_text){NULL, bytes, bytes + size, 1};
+    return (osd_text){NULL, room->bytes, osd_utf16_convert(bytes, size < most ? size : most, room->bytes, &whole), 1};
+}
+
 static osd_status convert_utf16(osd_text *text, osd_pool *pool, osd_error *error) {
     const size_t size = (size_t)(text->end - text->at);
     char *converted = OSD_NEW(pool, char, osd_utf8_room(size));
@@ -86,8 +102,11 @@ osd_status osd_text_open(const char *name, const char *bytes, size_t size, osd_p
                          osd_error *error) {
     *out = (osd_text){name, bytes, bytes + size, 1};
     if (osd_is_utf16(bytes, size)) OSD_TRY(convert_utf16(out, pool, error));
-    /* Some exporters write a C string's terminator too. Anywhere else, a zero byte means damage or another format. */
-    if (out->end > out->at && out->end[-1] == '\0') --out->end;
+    /* Some exporters write a C string's terminator too, and ZBrush ends a line after it. Anywhere else, a zero byte
+     * means damage or another format. */
+    const char *last = out->end;
+    while (last > out->at && (is_line_end(last[-1]) || last[-1] == ' ')) --last;
+    if (last > out->at && last[-1] == '\0') out->end = last - 1;
     const char *zero = memchr(out->at, 0, (size_t)(out->end - out->at));
     if (zero == NULL) return OSD_OK;
     for (out->end = zero; out->at < zero;) skip_line(out);
@@ -105,4 +124,18 @@ bool osd_word_is_not_finite(osd_word word) {
         has_exponent = has_exponent || ((*c == 'e' || *c == 'E') && c != at && c + 1 != word.end);
     }
     return has_exponent;
+}
+
+bool osd_word_to_number(osd_word word, double *out) {
+    if (osd_parse_double(word.begin, word.end, out)) return true;
+    *out = NAN;
+    return osd_word_is_not_finite(word);
+}
+
+bool osd_word_is_any_case(osd_word word, const char *text) {
+    for (; word.begin < word.end; ++word.begin, ++text)
+        if (*text == '\0' ||
+            (*word.begin >= 'A' && *word.begin <= 'Z' ? *word.begin - 'A' + 'a' : *word.begin) != *text)
+            return false;
+    return *text == '\0';
 }
