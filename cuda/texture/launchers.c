@@ -50,7 +50,11 @@ static osd_status encode_in_pieces(osd_progress *progress, osd_blocks_desc job, 
     return OSD_OK;
 }
 
-/* The device's `memory` holds the blocks, the image, and then the room for mipmaps. */
+/* The device's `memory` holds the blocks, the image, the room for mipmaps, and any cutouts. */
+static size_t bytes_before_cutouts(const osd_texture *t) {
+    return t->size + osd_mipmap_bytes(t, 0) + osd_mipmap_bytes(t, 1) + osd_mipmap_bytes(t, 2);
+}
+
 static osd_status fill(osd_texture *t, const osd_pixels *host, const osd_texture_desc *desc, osd_halving *halving,
                        uint8_t *memory, osd_error *error) {
     osd_progress progress = {t->pool.context, OSD_STAGE_COMPRESSING, .to = 1};
@@ -58,6 +62,11 @@ static osd_status fill(osd_texture *t, const osd_pixels *host, const osd_texture
     OSD_TRY(osd_cuda_check(cudaMemcpy2DAsync(memory + t->size, pixels.pitch, host->data, host->pitch, pixels.pitch,
                                              pixels.height, cudaMemcpyHostToDevice, desc->stream),
                            "copy", error));
+    if (halving->cutouts != NULL) {
+        uint8_t *copy = memory + bytes_before_cutouts(t);
+        OSD_TRY(osd_cuda_copy(copy, halving->cutouts, osd_cutout_bytes(t), desc->stream, error));
+        halving->cutouts = copy;
+    }
     for (uint32_t level = 0; level < t->level_count; ++level) {
         if (level != 0) pixels = osd_next_mipmap(t, level, pixels, memory + t->size + osd_mipmap_bytes(t, 0), halving);
         if (level != 0) OSD_TRY(launched(osd_enqueue_halving(halving, desc->stream), error));
@@ -73,7 +82,7 @@ osd_status osd_cuda_fill_texture(osd_texture *t, const osd_pixels *pixels, const
     void *memory = NULL;
     OSD_TRY(osd_cuda_push_device(desc->device, &scope, error));
     osd_status status = osd_cuda_check(
-        cudaMalloc(&memory, t->size + osd_mipmap_bytes(t, 0) + osd_mipmap_bytes(t, 1) + osd_mipmap_bytes(t, 2)),
+        cudaMalloc(&memory, bytes_before_cutouts(t) + (halving->cutouts != NULL ? osd_cutout_bytes(t) : 0)),
         "allocate memory", error);
     if (status == OSD_OK) status = fill(t, pixels, desc, halving, memory, error);
     cudaFree(memory);

@@ -16,6 +16,9 @@ osd_status cli_make_texture(app_job *job, const osd_pixels *pixels, osd_texture 
     APP_TRY(osd_texture_create(job->context, pixels, &desc, out, &job->error));
     app_meter_stop(&job->meter);
     *seconds = app_now() - start;
+    if (pixels->width % 4 != 0 || pixels->height % 4 != 0)
+        fprintf(stderr, "warning: the size, %u by %u, is not a multiple of 4, which Direct3D and WebGL need\n",
+                pixels->width, pixels->height);
     return OSD_OK;
 }
 

@@ -1,4 +1,5 @@
-/* DDS files. They are written without the DX10 extension of the header, since most tools then read them. The fields
+/* DDS files. They are written without the DX10 extension of the header, since most tools then read them; only sRGB
+ * needs it. The fields
  * and flags are those of DDS_HEADER in Microsoft's Direct3D documentation. */
 #include "io/file/file.h"
 #include "texture/texture.h"
@@ -16,6 +17,7 @@ enum {
     AT_FORMAT_SIZE = 76,
     AT_FORMAT_FLAGS = 80,
     AT_CODE = 84,
+    AT_SWIZZLE = 88, /* the count of bits, which a compressed format has no use for */
     AT_CAPS = 108,
     AT_CAPS2 = 112,
     AT_DXGI = 128,
@@ -44,8 +46,8 @@ typedef struct kind {
 } kind;
 
 /* Indexed by osd_block_format, for writing; then other names. Reading takes the first whose FourCC matches, or whose
- * range holds the DXGI format. The range from 1 to 0 is empty. */
-static const kind kinds[] = {{"DXT1", OSD_BC1, 70, 72}, {"DXT1", OSD_BC1, 1, 0},   {"DXT1", OSD_BC1, 1, 0},
+ * range holds the DXGI format. The range from 1 to 0 is empty, and those of BC1 to BC3 end with sRGB. */
+static const kind kinds[] = {{"DXT1", OSD_BC1, 70, 72}, {"DXT1", OSD_BC1, 70, 72}, {"DXT1", OSD_BC1, 1, 0},
                              {"DXT3", OSD_BC2, 73, 75}, {"DXT5", OSD_BC3, 76, 78}, {"DXT5", OSD_BC3, 1, 0},
                              {"ATI1", OSD_BC4, 79, 80}, {"ATI2", OSD_BC5, 82, 83}, {"CTX1", OSD_CTX1, 1, 0},
                              {"BC4U", OSD_BC4, 1, 0},   {"BC5U", OSD_BC5, 1, 0}};
@@ -66,15 +68,23 @@ osd_status osd_texture_write(const osd_texture *texture, const char *path, osd_e
         {AT_MIPMAPS, texture->level_count},
         {AT_FORMAT_SIZE, AT_CAPS - AT_FORMAT_SIZE},
         {AT_FORMAT_FLAGS, HAS_CODE | (texture->format == OSD_BC1A ? HAS_ALPHA : 0) | (flagged ? HOLDS_NORMALS : 0)},
-        {AT_CAPS, CAPS_TEXTURE | (mipmapped ? CAPS_MIPMAPS : 0)}};
-    uint8_t header[OSD_DDS_HEADER_BYTES] = "DDS ";
+        {AT_CAPS, CAPS_TEXTURE | (mipmapped ? CAPS_MIPMAPS : 0)},
+        {AT_DXGI, kinds[texture->format].last_dxgi},
+        {AT_DIMENSION, TWO_DIMENSIONS},
+        {AT_ARRAY_SIZE, 1}};
+    uint8_t header[LONG_HEADER_BYTES] = "DDS ";
     for (uint32_t i = 0; i < OSD_COUNT_OF(words); ++i) osd_set_word(header + words[i][0], words[i][1]);
-    memcpy(header + AT_CODE, kinds[texture->format].code, 4);
+    const char *code = texture->srgb ? "DX10" : kinds[texture->format].code;
+    memcpy(header + AT_CODE, code, 4);
+    /* ATI's own ATI2 had y before x. Without NVIDIA's mark for the other order, ffmpeg and NVTT swap the two. */
+    static const char x_then_y[4] = {'A', '2', 'X', 'Y'};
+    if (texture->format == OSD_BC5) memcpy(header + AT_SWIZZLE, x_then_y, sizeof x_then_y);
     osd_pool pool = {.context = texture->pool.context};
     osd_draft draft;
     osd_status status = osd_draft_open(&draft, path, &pool, error);
     if (status == OSD_OK) {
-        status = osd_draft_write(&draft, (const char *)header, sizeof header, error);
+        status = osd_draft_write(&draft, (const char *)header, texture->srgb ? LONG_HEADER_BYTES : OSD_DDS_HEADER_BYTES,
+                                 error);
         if (status == OSD_OK) status = osd_draft_write(&draft, (const char *)texture->blocks, texture->size, error);
         status = osd_draft_close(&draft, status, error);
     }
@@ -96,6 +106,7 @@ static osd_status read_format(const char *path, const uint8_t *header, bool is_l
         if (memcmp(header + AT_CODE, k->code, 4) != 0 && (dxgi < k->first_dxgi || dxgi > k->last_dxgi)) continue;
         plan->holds_normals = (flags & HOLDS_NORMALS) != 0 || k->format == OSD_CTX1;
         plan->format = k->format;
+        plan->srgb = k->format <= OSD_BC3 && dxgi == k->last_dxgi && !plan->holds_normals;
         if (k->format == OSD_BC1)
             plan->format = plan->holds_normals ? OSD_BC1N : (flags & HAS_ALPHA) != 0 ? OSD_BC1A : OSD_BC1;
         if (k->format == OSD_BC3 && plan->holds_normals) plan->format = OSD_BC3N;

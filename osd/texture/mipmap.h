@@ -7,7 +7,8 @@
 
 typedef struct osd_halving {
     osd_pixels from;
-    uint8_t *out; /* packed */
+    uint8_t *out;           /* packed */
+    const uint8_t *cutouts; /* not NULL: whether each texel is to be opaque, with an alpha from 128 up */
     uint32_t width, height;
     osd_content content;
     bool by_alpha;     /* weighs colours by alpha, plus a little so that a wholly clear area has a mean too */
@@ -58,9 +59,12 @@ OSD_RULE void osd_halve_texel(const osd_halving *job, uint32_t number) {
     osd_vec mean = osd_times(1 / weights, sum);
     /* Normals that cancel become +z. */
     if (job->content == OSD_CONTENT_NORMALS) mean = osd_unit(osd_plus(mean, osd_vec_of(0, 0, 1e-5f)));
+    uint32_t alpha_byte = (uint32_t)(alpha / area + 0.5f);
+    if (job->cutouts != NULL)
+        alpha_byte = job->cutouts[number] != 0 ? osd_max(alpha_byte, 128) : osd_min(alpha_byte, 127);
     osd_set_word(job->out + 4 * (size_t)number,
                  osd_texel_of(osd_byte_of(job->content, mean.x), osd_byte_of(job->content, mean.y),
-                              osd_byte_of(job->content, mean.z), (uint32_t)(alpha / area + 0.5f)));
+                              osd_byte_of(job->content, mean.z), alpha_byte));
 }
 
 #endif

@@ -108,21 +108,31 @@ osd_status osd_texture_create(osd_context *context, const osd_pixels *pixels, co
         d.content = osd_is_for_normals(format) || (format == OSD_BC5 && looks_like_normals(&p)) ? OSD_CONTENT_NORMALS
                     : osd_colour_channels(format) == 3                                          ? OSD_CONTENT_COLOUR
                                                                                                 : OSD_CONTENT_DATA;
+    if (d.srgb != 0 && (d.content != OSD_CONTENT_COLOUR || format > OSD_BC3 || format == OSD_BC1N))
+        return OSD_FAIL(error, OSD_ERROR_INPUT, "only colours in BC1, BC1a, BC2 or BC3 can be marked as sRGB");
     osd_halving halving = {.content = d.content,
                            .by_alpha = d.content == OSD_CONTENT_COLOUR && osd_keeps_alpha(format)};
     for (uint32_t i = 0; i < 256; ++i) halving.linear[i] = osd_linear_of(d.content, i);
-    osd_texture plan = {
-        {.context = context}, format, .holds_normals = d.content == OSD_CONTENT_NORMALS || osd_is_for_normals(format)};
+    osd_texture plan = {{.context = context},
+                        format,
+                        .holds_normals = d.content == OSD_CONTENT_NORMALS || osd_is_for_normals(format),
+                        .srgb = d.srgb != 0};
     osd_texture_lay_out(&plan, p.width, p.height, d.no_mipmaps != 0 ? 1 : OSD_MOST_MIPMAPS);
     OSD_TRY(osd_texture_allocate(&plan, out, error));
-    const osd_status status = backends[d.backend].fill(*out, &p, &d, &halving, error);
+    osd_pool scratch = {.context = context};
+    const bool cuts_out = format == OSD_BC1A && plan.level_count > 1;
+    if (cuts_out) halving.cutouts = osd_cutouts_make(&plan, &p, &scratch);
+    osd_status status = cuts_out && halving.cutouts == NULL ? OSD_NO_MEMORY(error) : OSD_OK;
+    if (status == OSD_OK) status = backends[d.backend].fill(*out, &p, &d, &halving, error);
+    osd_pool_free(scratch);
     if (status != OSD_OK) osd_texture_destroy(*out), *out = NULL;
     return status;
 }
 
 osd_status osd_texture_describe(const osd_texture *texture, osd_texture_info *out, osd_error *error) {
     OSD_REQUIRE(texture, error);
-    const osd_texture_info info = {0, texture->format, texture->level_count, texture->holds_normals, texture->levels};
+    const osd_texture_info info = {
+        0, texture->format, texture->level_count, texture->holds_normals, texture->levels, texture->srgb};
     return OSD_STRUCT_WRITE(osd_texture_info, levels, &info, out, error);
 }
 

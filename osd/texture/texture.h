@@ -13,7 +13,7 @@ enum { OSD_MOST_MIPMAPS = 15, OSD_DDS_HEADER_BYTES = 128 };
 struct osd_texture {
     osd_pool pool;
     osd_block_format format;
-    bool holds_normals;
+    bool holds_normals, srgb;
     uint32_t level_count;
     osd_texture_level levels[OSD_MOST_MIPMAPS];
     uint8_t *blocks; /* of all the levels in turn */
@@ -64,6 +64,7 @@ static inline size_t osd_mipmap_bytes(const osd_texture *t, uint32_t level) {
 static inline osd_pixels osd_next_mipmap(const osd_texture *t, uint32_t level, osd_pixels from, uint8_t *room,
                                          osd_halving *job) {
     OSD_ASSERT(level != 0 && level < t->level_count);
+    if (job->cutouts != NULL && level > 1) job->cutouts += (size_t)job->width * job->height;
     job->from = from;
     job->out = room + (level % 2 == 0 ? osd_mipmap_bytes(t, 1) : 0);
     job->width = t->levels[level].width;
@@ -71,7 +72,16 @@ static inline osd_pixels osd_next_mipmap(const osd_texture *t, uint32_t level, o
     return (osd_pixels){job->out, job->width, job->height, 4 * (uint64_t)job->width};
 }
 
-/* `halving` has its content set. These fail in a build without CUDA. */
+/* Decides which texels of BC1a's mipmaps are opaque: a byte for each, from level 1 on. NULL without memory. */
+uint8_t *osd_cutouts_make(const osd_texture *t, const osd_pixels *top, osd_pool *pool);
+
+static inline size_t osd_cutout_bytes(const osd_texture *t) {
+    size_t size = 0;
+    for (uint32_t level = 1; level < t->level_count; ++level) size += osd_mipmap_bytes(t, level) / 4;
+    return size;
+}
+
+/* `halving` has its content set, and any cutouts on the host. These fail in a build without CUDA. */
 osd_status osd_cuda_fill_texture(osd_texture *t, const osd_pixels *pixels, const osd_texture_desc *desc,
                                  osd_halving *halving, osd_error *error);
 osd_status osd_cuda_decode(osd_context *context, const osd_decoding *job, const osd_texture_desc *desc,

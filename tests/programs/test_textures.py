@@ -182,3 +182,41 @@ def test_quality_on_the_shared_images(osier, root, tmp_path, backend, names, nam
         assert name == "bc3" or decoded[..., 3].min() == 255
         found.append(psnr(decoded[..., channels], pixels_of(path)[..., channels]))
     assert np.mean(found) >= floor
+
+
+@pytest.mark.parametrize("backend", ["cpu", "cuda"], indirect=True)
+@pytest.mark.parametrize("size", [(256, 256), (150, 203)])
+def test_thin_cutouts_keep_their_coverage_and_their_place(osier, tmp_path, backend, size):
+    y, x = np.mgrid[: size[0], : size[1]]
+    blades = ((x + y // 3) % 8 == 0) & (y > size[0] // 2)
+    library.write_image(tmp_path / "in.png", np.dstack([x, y, x, 255 * blades]).astype(np.uint8))
+    osier("compress", "in.png", "-o", "out.dds", "--format", "bc1a", "--backend", backend)
+    for level in range(5):
+        opaque = library.Texture.read(tmp_path / "out.dds").decode(level)[..., 3] == 255
+        assert opaque.sum() == pytest.approx(blades.mean() * opaque.size, abs=0.5)
+        assert not opaque[: len(opaque) // 2 - 1].any()
+
+
+@pytest.mark.parametrize("name", ["plain.tga", "runs.tga", "palette.tga"])
+def test_a_tga_file_may_run_from_right_to_left(tmp_path, name):
+    data = FILES[name]
+    (tmp_path / name).write_bytes(data[:17] + bytes([data[17] | 16]) + data[18:])
+    assert np.array_equal(library.read_image(tmp_path / name), pixels_of(io.BytesIO(data))[:, ::-1])
+
+
+@pytest.mark.parametrize(("name", "dxgi"), [("bc1", 72), ("bc1a", 72), ("bc2", 75), ("bc3", 78)])
+def test_srgb_changes_only_the_header(osier, tmp_path, waves, name, dxgi):
+    said = osier("compress", "in.png", "-o", "plain.dds", "--format", name).stderr
+    assert "50 by 37, is not a multiple of 4" in said
+    osier("compress", "in.png", "-o", "marked.dds", "--format", name, "--srgb")
+    plain, marked = ((tmp_path / f"{stem}.dds").read_bytes() for stem in ("plain", "marked"))
+    assert struct.unpack_from("<4s40x5I", marked, 84) == (b"DX10", dxgi, 3, 0, 1, 0)
+    assert marked[148:] == plain[128:]
+    texture = library.Texture.read(tmp_path / "marked.dds")
+    assert (texture.format, texture.srgb, library.Texture.read(tmp_path / "plain.dds").srgb) == (name, True, False)
+
+
+def test_bc5_says_that_red_comes_first_and_is_never_srgb(osier, tmp_path, waves):
+    osier("compress", "in.png", "-o", "out.dds", "--format", "bc5")
+    assert (tmp_path / "out.dds").read_bytes()[84:92] == b"ATI2A2XY"
+    assert "sRGB" in osier("compress", "in.png", "-o", "out.dds", "--format", "bc5", "--srgb", status=1).stderr

@@ -98,6 +98,7 @@ typedef struct osd_texture_desc {
     uint32_t device;
     uint32_t reserved; /* 0 */
     osd_cuda_stream stream;
+    uint64_t srgb; /* not 0: a DDS file marks the colours as sRGB; for BC1, BC1a, BC2 and BC3 */
 } osd_texture_desc;
 
 typedef struct osd_texture_level { /* this layout never changes */
@@ -112,6 +113,7 @@ typedef struct osd_texture_info { /* points into the texture */
     uint32_t level_count;
     uint32_t holds_normals;
     const osd_texture_level *levels;
+    uint64_t srgb;
 } osd_texture_info;
 
 typedef struct osd_comparison_result {

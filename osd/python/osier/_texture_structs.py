@@ -19,6 +19,7 @@ class TextureDesc(Sized):
         ("weights", c_float * 3),
         *words("weigh_by_alpha content no_mipmaps backend device reserved"),
         *pointers("stream"),
+        ("srgb", c_uint64),
     )
 
 
@@ -27,7 +28,7 @@ class Level(Structure):
 
 
 class TextureInfo(Sized):
-    _fields_ = (*words("struct_size format level_count holds_normals"), ("levels", POINTER(Level)))
+    _fields_ = (*words("struct_size format level_count holds_normals"), ("levels", POINTER(Level)), ("srgb", c_uint64))
 
 
 class Comparison(Sized):

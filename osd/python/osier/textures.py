@@ -87,6 +87,7 @@ class Texture:
         call("osd_texture_describe", handle, info)
         self._levels: list[structs.Level] = info.levels[: info.level_count]
         self.format: Format = get_args(Format)[info.format]
+        self.srgb = bool(info.srgb)
         self.shapes: list[tuple[int, int]] = [(level.height, level.width) for level in self._levels]
 
     @classmethod
@@ -119,6 +120,7 @@ def compress(
     quality: Quality = "normal",
     mipmaps: bool = True,
     content: Content = "auto",
+    srgb: bool = False,
     weights: tuple[float, float, float] = (1, 1, 1),
     weigh_by_alpha: bool = False,
     device: int | None = None,
@@ -129,5 +131,5 @@ def compress(
     desc.quality = checks.choice("quality", quality, get_args(Quality))
     desc.content = checks.choice("content", content, get_args(Content))
     desc.weights[:] = checks.one_each("weights", weights, 3)
-    desc.no_mipmaps, desc.weigh_by_alpha = not mipmaps, bool(weigh_by_alpha)
+    desc.no_mipmaps, desc.weigh_by_alpha, desc.srgb = not mipmaps, bool(weigh_by_alpha), bool(srgb)
     return Texture(Handle("texture", context(checks.whole("threads", threads, 1024)), _pixels(pixels), desc))

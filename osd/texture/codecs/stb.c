@@ -72,6 +72,18 @@ static osd_status check(osd_image_file *f, bool is_pnm) {
     return whole ? OSD_OK : OSD_IMAGE_FAIL(f, "the file is truncated");
 }
 
+/* stb follows the bit of a TGA file's descriptor that puts the top row first, but not the one for right to left. */
+static void copy_tga(const osd_image_file *f, const stbi_uc *pixels, uint8_t *out) {
+    enum { AT_DESCRIPTOR = 17, RIGHT_TO_LEFT = 16 };
+    const size_t width = f->raster.width, count = width * f->raster.height;
+    if ((f->bytes[AT_DESCRIPTOR] & RIGHT_TO_LEFT) == 0) {
+        memcpy(out, pixels, 4 * count);
+        return;
+    }
+    for (size_t row = 0; row < count; row += width)
+        for (size_t x = 0; x < width; ++x) memcpy(out + 4 * (row + x), pixels + 4 * (row + width - 1 - x), 4);
+}
+
 osd_status osd_stb_read(osd_image_file *file, uint8_t **out) {
     osd_raster *r = &file->raster;
     const bool is_pnm = file->size > 2 && file->bytes[0] == 'P' && file->bytes[1] >= '1' && file->bytes[1] <= '6';
@@ -91,7 +103,7 @@ osd_status osd_stb_read(osd_image_file *file, uint8_t **out) {
     if (!osd_context_charge(file->pool->context, own_bytes)) return OSD_NO_MEMORY(file->error);
     stbi_uc *pixels = stbi_load_from_memory(file->bytes, (int)file->size, &width, &height, &channels, 4);
     const bool read = pixels != NULL && (uint32_t)width == r->width && (uint32_t)height == r->height;
-    if (read) memcpy(*out, pixels, r->pitch * r->height);
+    if (read) copy_tga(file, pixels, *out);
     stbi_image_free(pixels);
     osd_context_refund(file->pool->context, own_bytes);
     return read ? OSD_OK : OSD_IMAGE_FAIL(file, "the image is damaged, or too large for memory");
