@@ -21,6 +21,9 @@ osier_objects(osier_common base/error.c base/pool.c io/file/*.c io/text/decimal.
 osier_objects(osier_core base/*.c topology/*.c mesh/*.c tables/*.c surface/*.c tessellate/*.c plan/*.c
     reference/*.c cpu/*.c device/*.c refine/*.c io/*.c)
 osier_objects(osier_fit_core fit/*.c bake/*.c)
+if(NOT MSVC) # so that the choices in a loop over triangles are vectorised; it changes no result
+    set_source_files_properties(fit/cpu_backend.c PROPERTIES COMPILE_OPTIONS -fno-trapping-math)
+endif()
 
 osier_objects(osier_texture_core texture/*.c)
 if(NOT MSVC)

@@ -83,10 +83,6 @@ static osd_status sample(osd_workspace *w, osd_any_sampler sampler, const osd_ba
     return osd_cuda_sampler_run(sampler.cuda, batch, w->desc.stream, w->error);
 }
 
-static osd_status transpose(osd_workspace *w, osd_any_sampler sampler, const osd_batch_gradient *gradient) {
-    return osd_cuda_sampler_transpose(sampler.cuda, gradient, w->desc.stream, w->error);
-}
-
 const osd_fit_backend osd_cuda_fit_backend = {.arity = OSD_CUDA_ARITY,
                                               .batch_size = 1 << 18,
                                               .keeps_memory = true,
@@ -105,5 +101,4 @@ const osd_fit_backend osd_cuda_fit_backend = {.arity = OSD_CUDA_ARITY,
                                               .open = open_sampler,
                                               .close = close_sampler,
                                               .load = load,
-                                              .sample = sample,
-                                              .transpose = transpose};
+                                              .sample = sample};

@@ -91,6 +91,7 @@ static const char *apply_to_maps(app_flag flag, const char *value, uint32_t n, a
         return parse_list(value, 3, 0, encoding->weights) ? NULL : "three numbers, 0 or more, such as 0.3,0.6,0.1";
     case APP_WEIGH_BY_ALPHA: encoding->weigh_by_alpha = 1; break;
     case APP_CONTENT: o->texture.content = (osd_content)n; break;
+    case APP_SRGB: o->texture.srgb = 1; break;
     case APP_NO_MIPS: o->texture.no_mipmaps = 1; break;
     case APP_MIP: o->mip = n; break;
     case APP_NORMAL_OUTPUT:
@@ -154,6 +155,7 @@ static const char *apply_to_scans(app_flag flag, const char *value, uint32_t n, 
     case APP_SAMPLES: o->align.sample_count = n; return n >= 16 ? NULL : "16 or more";
     case APP_SMOOTHNESS: return parse_positive(value, &o->fit.smoothness) ? NULL : "a number above 0, up to 1e9";
     case APP_ITERATIONS: o->fit.iteration_limit = n; return n != 0 ? NULL : "1 or more";
+    case APP_ALLOW_FOLDS: o->fit.allow_folds = 1; break;
     case APP_SCAN: o->view.scan = value; break;
     case APP_HEAT_MAP: o->view.heat_map = true; break;
     default: return apply_to_goal(flag, value, n, o);

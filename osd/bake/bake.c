@@ -38,13 +38,9 @@ static osd_status open_uvs(osd_baker *b, const osd_mesh *mesh, const osd_tables_
 }
 
 static float diagonal_of(const osd_projector *p) {
-    osd_vec low = p->positions[p->edges[0][0]], high = low;
-    for (uint32_t i = 0; i < p->edge_count; ++i) {
-        const osd_vec a = p->positions[p->edges[i][0]];
-        low = osd_vec_of(osd_lesser(low.x, a.x), osd_lesser(low.y, a.y), osd_lesser(low.z, a.z));
-        high = osd_vec_of(osd_greater(high.x, a.x), osd_greater(high.y, a.y), osd_greater(high.z, a.z));
-    }
-    return osd_length(osd_minus(high, low));
+    osd_box box = osd_box_of(p->positions[p->edges[0][0]]);
+    for (uint32_t i = 0; i < p->edge_count; ++i) box = osd_box_with(box, p->positions[p->edges[i][0]]);
+    return osd_length(osd_minus(box.high, box.low));
 }
 
 static osd_status open_scan(work *k, const osd_scan *scan) {
@@ -209,7 +205,7 @@ osd_status osd_bake(osd_workspace *workspace, const osd_scan *scan, const osd_me
                         OSD_MAX_MAP_SIDE, OSD_MAX_PADDING);
     if (!(b->desc.reach >= 0 && b->desc.reach < 1e18f))
         return OSD_FAIL(error, OSD_ERROR_INPUT, "the reach is negative or too large");
-    OSD_TRY(osd_projector_create(workspace, cage, rules, &b->projector, error));
+    OSD_TRY(osd_projector_make(workspace, cage, rules, false, &b->projector, error));
     osd_status status = osd_work_begin(workspace, OSD_STAGE_BAKING, error);
     if (status == OSD_OK) {
         status = open_uvs(b, cage, rules);

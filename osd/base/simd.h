@@ -7,7 +7,7 @@
 #include <osd/services.h>
 
 /* Before a loop of a few independent lanes. GCC would otherwise unroll it first, and then fail to vectorise it. */
-#if defined(__GNUC__) && !defined(__clang__)
+#if defined(__GNUC__) && !defined(__clang__) && !defined(__CUDACC__)
 #define OSD_SIMD _Pragma("GCC ivdep") _Pragma("GCC unroll 1")
 #else
 #define OSD_SIMD
@@ -25,7 +25,7 @@
     attributes static void name(void *job, uint32_t begin, uint32_t end) { body(job, begin, end); }
 
 /* Defines `tasks`, by osd_simd, from an inline function. MinGW's GCC does not align the stack for wide vectors. */
-#if defined(__GNUC__) && defined(__x86_64__) && !defined(_WIN32)
+#if defined(__GNUC__) && defined(__x86_64__) && !defined(_WIN32) && !defined(__CUDACC__)
 #define OSD_HAS_AVX
 #define OSD_SIMD_TASKS(tasks, body)                                                                                    \
     OSD_SIMD_TASK(tasks##_baseline, body, __attribute__((flatten)))                                                    \

@@ -25,19 +25,33 @@ static osd_status write_cage(app_job *job, const work *w) {
 }
 
 static void report(const app_job *job, const osd_fit_result *r, uint64_t dropped) {
-    static const char *const names[] = {"rms", "median", "largest"};
-    const float values[][2] = {
-        {r->rms_before, r->rms_after}, {r->median_before, r->median_after}, {r->largest_before, r->largest_after}};
+    const struct {
+        const char *key, *title;
+        float before, after;
+    } rows[] = {{"rms", "scan to surface, RMS", r->rms_before, r->rms_after},
+                {"median", "  median", r->median_before, r->median_after},
+                {"largest", "  largest", r->largest_before, r->largest_after},
+                {"kept_rms", "  RMS of the points kept", r->kept_rms_before, r->kept_rms_after},
+                {"surface_rms", "surface to scan, RMS", r->surface_rms_before, r->surface_rms_after},
+                {"surface_largest", "  largest", r->surface_largest_before, r->surface_largest_after}};
     const bool json = job->options.json;
-    printf(json ? "{" : "distance       before        after\n");
-    for (uint32_t i = 0; i < 3; ++i) {
-        const double before = (double)values[i][0], after = (double)values[i][1];
+    printf(json ? "{" : "distance                       before        after\n");
+    for (size_t i = 0; i < sizeof rows / sizeof *rows; ++i) {
+        const double before = (double)rows[i].before, after = (double)rows[i].after;
         if (json)
-            printf("\"%s_before\": %.7g, \"%s_after\": %.7g, ", names[i], before, names[i], after);
+            printf("\"%s_before\": %.7g, \"%s_after\": %.7g, ", rows[i].key, before, rows[i].key, after);
         else
-            printf("%-8s %12.4g %12.4g\n", names[i], before, after);
+            printf("%-24s %12.4g %12.4g\n", rows[i].title, before, after);
     }
-    if (json) printf("\"iterations\": %u, \"dropped\": %" PRIu64 "}\n", r->iterations, dropped);
+    if (json)
+        printf("\"iterations\": %u, \"dropped\": %" PRIu64
+               ", \"ignored\": %.4g, \"supports\": %u, \"flipped\": %u, \"worse\": %s}\n",
+               r->iterations, dropped, (double)r->ignored, r->support_count, r->flipped,
+               r->worse != 0 ? "true" : "false");
+    else
+        printf("points ignored: %.1f%%\nplanes left out, as a table or a wall: %u\nfaces flipped: %u\n",
+               100 * (double)r->ignored, r->support_count, r->flipped);
+    if (r->worse != 0) return;
     app_print_text(stderr, job->options.output);
     fprintf(stderr, ": %u vertices, fitted in %u iterations\n", job->cage.vertex_count, r->iterations);
 }
@@ -61,9 +75,12 @@ static osd_status fit(app_job *job, work *w) {
     app_meter_start(&job->meter, "fitting");
     APP_TRY(osd_fit(w->projector, w->scan, &o->fit, w->positions, floats, &result, &job->error));
     app_meter_stop(&job->meter);
-    APP_TRY(write_cage(job, w));
+    if (result.worse == 0) APP_TRY(write_cage(job, w));
     report(job, &result, scan.dropped_count);
-    return OSD_OK;
+    if (result.worse == 0) return OSD_OK;
+    return app_fail(&job->error, OSD_ERROR_INPUT,
+                    "the fit made the cage worse, so nothing is written; check that the scan is aligned and covers it, "
+                    "or raise --smoothness");
 }
 
 osd_status cli_fit(app_job *job) {

@@ -49,11 +49,12 @@ static const app_command commands[] = {
      cli_align, .roles = {"source", "target"}},
     {PROGRAM "fit", "SCAN CAGE -o OUT.obj [options]",
      "Move a cage's vertices so that its limit surface matches an aligned scan.\n"
-     "Nothing else in an OBJ cage changes.\n\n"
+     "A table or floor in the scan is left out. A fit that makes the cage worse fails.\n\n"
      "Example: osier fit aligned.ply cage.obj -o fitted.obj",
      APP_TWO_FILES,
-     APP_FLAGS(APP_CAGE_OUTPUT, APP_SMOOTHNESS, APP_ITERATIONS, APP_SURFACE_RULES, APP_MACHINE, APP_JSON), cli_fit,
-     .roles = {"scan", "cage"}},
+     APP_FLAGS(APP_CAGE_OUTPUT, APP_SMOOTHNESS, APP_ITERATIONS, APP_ALLOW_FOLDS, APP_SURFACE_RULES, APP_MACHINE,
+               APP_JSON),
+     cli_fit, .roles = {"scan", "cage"}},
     {PROGRAM "bake", "SCAN CAGE [--normal OUT] [--displacement OUT] [options]",
      "Bake an aligned scan's detail into maps over the cage's UVs.\n\n"
      "Example: osier bake aligned.ply fitted.obj --normal n.dds --displacement d.png",
@@ -66,8 +67,8 @@ static const app_command commands[] = {
      "Compress a PNG, JPEG, TGA or PPM image to DDS, with mipmaps.\n\n"
      "Example: osier compress wood.png -o wood.dds --format bc1",
      APP_ONE_FILE,
-     APP_FLAGS(APP_DDS_OUTPUT, APP_FORMAT, APP_QUALITY, APP_NO_MIPS, APP_CONTENT, APP_WEIGHTS, APP_WEIGH_BY_ALPHA,
-               APP_MACHINE, APP_JSON),
+     APP_FLAGS(APP_DDS_OUTPUT, APP_FORMAT, APP_QUALITY, APP_NO_MIPS, APP_CONTENT, APP_SRGB, APP_WEIGHTS,
+               APP_WEIGH_BY_ALPHA, APP_MACHINE, APP_JSON),
      cli_compress, .roles = {"image"}},
     {PROGRAM "decompress", "IN.dds -o OUT.png [options]", "Decode a block-compressed DDS file to PNG.", APP_ONE_FILE,
      APP_FLAGS(APP_PNG_OUTPUT, APP_MIP, APP_MACHINE), cli_decompress, .roles = {"texture"}},

@@ -34,13 +34,12 @@ typedef struct osd_fit_backend {
     /* Finds a tree's normals, or marks them for `iterate` to find. */
     osd_status (*estimate_normals)(osd_workspace *w, const osd_index *tree, osd_vec *normals);
     osd_status (*iterate)(osd_workspace *w, const osd_icp *icp);
-    /* A sampler's create, destroy, load, run and transpose. */
+    /* A sampler's create, destroy, load and run. */
     osd_status (*open)(osd_workspace *w, const osd_surface *surface, const osd_sampler_desc *desc,
                        osd_any_sampler *out);
     void (*close)(osd_any_sampler sampler); /* which may be zeroed */
     osd_status (*load)(osd_workspace *w, osd_any_sampler sampler, const osd_frame *frame);
     osd_status (*sample)(osd_workspace *w, osd_any_sampler sampler, const osd_batch *batch);
-    osd_status (*transpose)(osd_workspace *w, osd_any_sampler sampler, const osd_batch_gradient *gradient);
 } osd_fit_backend;
 
 /* A backend that was left out of the build has only `enter`, which fails. */

@@ -37,14 +37,16 @@ static osd_status estimate_normals(osd_workspace *w, const osd_index *tree, osd_
     return fill(w, normals, 0xFF, tree->count * sizeof *normals);
 }
 
-static void run_items(void *job, uint32_t begin, uint32_t end) {
+OSD_INLINE void run_items(void *job, uint32_t begin, uint32_t end) {
     const osd_fit_step step = *(const osd_fit_step *)job; /* which no store can then change */
     for (uint32_t i = begin; i < end; ++i) osd_fit_step_run(&step, i);
 }
 
+OSD_SIMD_TASKS(step_tasks, run_items)
+
 static osd_status run_step(osd_workspace *w, const osd_fit_step *step) {
     osd_fit_step job = *step;
-    return osd_cpu_loop(w, job.count, 2048, run_items, &job);
+    return osd_cpu_loop(w, job.count, 512, step_tasks[osd_context_simd(w->pool.context)], &job);
 }
 
 static osd_status open_sampler(osd_workspace *w, const osd_surface *surface, const osd_sampler_desc *desc,
@@ -65,11 +67,7 @@ static osd_status sample(osd_workspace *w, osd_any_sampler sampler, const osd_ba
     return osd_sampler_run(sampler.cpu, &part, w->error);
 }
 
-static osd_status transpose(osd_workspace *w, osd_any_sampler sampler, const osd_batch_gradient *gradient) {
-    return osd_sampler_transpose(sampler.cpu, gradient, w->error);
-}
-
-const osd_fit_backend osd_cpu_fit_backend = {.arity = OSD_CPU_ARITY,
+const osd_fit_backend osd_cpu_fit_backend = {.arity = OSD_SIMD_ARITY,
                                              .batch_size = 1 << 14,
                                              .allocate = allocate,
                                              .release = release,
@@ -84,5 +82,4 @@ const osd_fit_backend osd_cpu_fit_backend = {.arity = OSD_CPU_ARITY,
                                              .open = open_sampler,
                                              .close = close_sampler,
                                              .load = load,
-                                             .sample = sample,
-                                             .transpose = transpose};
+                                             .sample = sample};

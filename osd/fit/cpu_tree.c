@@ -1,6 +1,8 @@
 /* Sorts points for the tree as a k-d tree would, by splitting each cell across its longest side, and searches it. */
 #include "fit/cpu_tree.h"
 
+#include "fit/points.h"
+
 typedef struct item {
     float at[3];
     uint32_t point;
@@ -27,8 +29,7 @@ static void select_lowest(item *items, uint32_t count, uint32_t wanted, uint32_t
         float samples[15];
         const uint32_t sample_count = count > 256 ? 15 : count > 16 ? 3 : 1;
         for (uint32_t i = 0; i < sample_count; ++i) {
-            random = 1664525 * random + 1013904223; /* a linear congruential generator, modulo 2^32 */
-            samples[i] = items[(uint64_t)random * count >> 32].at[axis];
+            samples[i] = items[osd_random_below(&random, count)].at[axis];
             for (uint32_t k = i; k != 0; --k) {
                 const float low = osd_lesser(samples[k - 1], samples[k]);
                 samples[k] = osd_greater(samples[k - 1], samples[k]);
@@ -71,13 +72,13 @@ static void halve_cells(void *job, uint32_t begin, uint32_t end) {
 osd_status osd_cpu_order(osd_workspace *w, const osd_index *index) {
     if (index->search == OSD_SEARCH_BALL_COVER)
         return OSD_FAIL(w->error, OSD_ERROR_UNAVAILABLE, "the ball cover runs only on a GPU");
-    halving h = {OSD_NEW(&w->pool, item, index->count), index->count, OSD_CPU_ARITY};
+    halving h = {OSD_NEW(&w->pool, item, index->count), index->count, OSD_SIMD_ARITY};
     if (h.items == NULL) return OSD_NO_MEMORY(w->error);
     for (uint32_t i = 0; i < h.count; ++i)
         h.items[i] = (item){{index->points[i].x, index->points[i].y, index->points[i].z}, i};
     while (h.span < h.count) h.span *= 2;
     osd_status status = OSD_OK;
-    for (; status == OSD_OK && h.span > OSD_CPU_ARITY; h.span /= 2)
+    for (; status == OSD_OK && h.span > OSD_SIMD_ARITY; h.span /= 2)
         status = osd_cpu_loop(w, osd_divide_up(h.count, h.span), osd_divide_up(8192, h.span), halve_cells, &h);
     for (uint32_t i = 0; i < h.count; ++i) index->order[i] = h.items[i].point;
     osd_pool_give_back(&w->pool, h.items);

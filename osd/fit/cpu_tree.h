@@ -2,12 +2,8 @@
 #ifndef OSD_FIT_CPU_TREE_H
 #define OSD_FIT_CPU_TREE_H
 
-#include "base/simd.h"
 #include "fit/backend.h"
-
-#include <string.h>
-
-enum { OSD_CPU_ARITY = 16 }; /* a power of two, so that a lane fits in a key's low bits */
+#include "fit/children.h"
 
 osd_status osd_cpu_order(osd_workspace *w, const osd_index *index);
 osd_status osd_cpu_search(osd_workspace *w, const osd_queries *queries);
@@ -23,62 +19,22 @@ OSD_INLINE void osd_nearest_start(osd_nearest *nearest, uint32_t count, float re
     for (uint32_t k = 0; k < count; ++k) nearest->squares[k] = reach, nearest->points[k] = OSD_NONE;
 }
 
-/* The squared distances to a node's children. The bits of a float that is not negative order as it does, so a key is
- * those bits with the lane in place of the lowest four: one integer minimum then finds both the distance and the
- * child. A child that has been taken has the key INT32_MAX. */
-typedef struct osd_child_distances {
-    float squares[OSD_CPU_ARITY];
-    int32_t keys[OSD_CPU_ARITY];
-} osd_child_distances;
-
-OSD_INLINE int32_t osd_bits_of(float square) {
-    int32_t bits = 0;
-    memcpy(&bits, &square, sizeof bits);
-    return bits;
-}
-
-OSD_INLINE void osd_children_measure(osd_child_distances *lanes, const float *node, bool boxes, osd_vec to) {
-    OSD_SIMD
-    for (int32_t k = 0; k < OSD_CPU_ARITY; ++k) {
-        const float square =
-            boxes ? osd_square_to_box(node + k, OSD_CPU_ARITY, to) : osd_square_to_point(node + k, OSD_CPU_ARITY, to);
-        lanes->squares[k] = square;
-        lanes->keys[k] = (osd_bits_of(square) & -OSD_CPU_ARITY) | k;
-    }
-}
-
-/* Takes out the child with the least key. Returns OSD_NONE when none is nearer than `bound`. A key rounds its
- * distance down, so it may change the order of near ties, but never hides a nearer child. */
-OSD_INLINE uint32_t osd_children_take_nearest(osd_child_distances *lanes, float bound) {
-    for (;;) {
-        int32_t least = INT32_MAX;
-        OSD_SIMD
-        for (int32_t k = 0; k < OSD_CPU_ARITY; ++k) least = lanes->keys[k] < least ? lanes->keys[k] : least;
-        if ((least & -OSD_CPU_ARITY) >= osd_bits_of(bound)) return OSD_NONE;
-        OSD_SIMD
-        for (int32_t k = 0; k < OSD_CPU_ARITY; ++k)
-            lanes->keys[k] = lanes->keys[k] == least ? INT32_MAX : lanes->keys[k];
-        const uint32_t lane = (uint32_t)least % OSD_CPU_ARITY;
-        if (lanes->squares[lane] < bound) return lane;
-    }
-}
-
 /* Merges a leaf's points into the `count` nearest, by insertion sort. */
 OSD_INLINE void osd_leaf_search(const osd_index *tree, size_t leaf, osd_vec to, uint32_t count, osd_nearest *nearest) {
     osd_child_distances lanes;
-    osd_children_measure(&lanes, tree->leaves + leaf * 3 * OSD_CPU_ARITY, false, to);
+    osd_children_measure(&lanes, tree->leaves + leaf * 3 * OSD_SIMD_ARITY, false, to);
     for (uint32_t lane = 0; (lane = osd_children_take_nearest(&lanes, nearest->squares[count - 1])) != OSD_NONE;) {
         uint32_t k = count - 1;
         for (; k != 0 && nearest->squares[k - 1] > lanes.squares[lane]; --k)
             nearest->squares[k] = nearest->squares[k - 1], nearest->points[k] = nearest->points[k - 1];
         nearest->squares[k] = lanes.squares[lane];
-        nearest->points[k] = tree->order[leaf * OSD_CPU_ARITY + lane];
+        nearest->points[k] = tree->order[leaf * OSD_SIMD_ARITY + lane];
     }
 }
 
 /* Branch and bound: depth first, and the nearest box first. `path` holds the children still to search at each level. */
 OSD_INLINE void osd_tree_search(const osd_index *tree, osd_vec to, uint32_t count, osd_nearest *nearest) {
-    OSD_ASSERT(tree->arity == OSD_CPU_ARITY && count >= 1 && count <= OSD_NEIGHBOURS);
+    OSD_ASSERT(tree->arity == OSD_SIMD_ARITY && count >= 1 && count <= OSD_NEIGHBOURS);
     if (!osd_is_finite(to)) return;
     osd_child_distances path[OSD_TREE_LEVELS];
     size_t node = 0;
@@ -87,14 +43,14 @@ OSD_INLINE void osd_tree_search(const osd_index *tree, osd_vec to, uint32_t coun
     while (level < tree->level_count) {
         const uint32_t lane = osd_children_take_nearest(&path[level], nearest->squares[count - 1]);
         if (lane == OSD_NONE) {
-            node /= OSD_CPU_ARITY;
+            node /= OSD_SIMD_ARITY;
             ++level;
         } else if (level == 0) {
-            osd_leaf_search(tree, node * OSD_CPU_ARITY + lane, to, count, nearest);
+            osd_leaf_search(tree, node * OSD_SIMD_ARITY + lane, to, count, nearest);
         } else {
-            node = node * OSD_CPU_ARITY + lane;
+            node = node * OSD_SIMD_ARITY + lane;
             --level;
-            osd_children_measure(&path[level], tree->boxes[level] + node * 6 * OSD_CPU_ARITY, true, to);
+            osd_children_measure(&path[level], tree->boxes[level] + node * 6 * OSD_SIMD_ARITY, true, to);
         }
     }
 }

@@ -41,10 +41,10 @@ osd_golden_order osd_golden_order_of(uint32_t count) {
     return golden;
 }
 
-/* Quickselect. Of an even count it gives the upper of the middle two. */
-float osd_median(float *values, uint32_t count) {
-    OSD_ASSERT(count != 0);
-    const int64_t middle = count / 2;
+/* Quickselect. */
+float osd_select_rank(float *values, uint32_t count, uint32_t rank) {
+    OSD_ASSERT(rank < count);
+    const int64_t middle = rank;
     for (int64_t low = 0, high = (int64_t)count - 1; low < high;) {
         const float pivot = values[middle];
         int64_t up = low, down = high;

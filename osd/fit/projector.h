@@ -1,16 +1,17 @@
-/* A limit surface on a backend. Its seeds are samples spread over it, from which searches for closest points start. */
+/* A limit surface on a backend, with the facets from which searches for closest points start. */
 #ifndef OSD_FIT_PROJECTOR_H
 #define OSD_FIT_PROJECTOR_H
 
-#include "fit/backend.h"
+#include "fit/facet_tree.h"
 #include "fit/points.h"
 
 struct osd_projector {
     osd_pool pool;
-    osd_arena arena, seed_arena;
+    osd_arena arena;
+    osd_tables_desc rules;
     osd_surface *surface;
     osd_any_sampler sampler;
-    bool triangles, loaded; /* loaded: the sampler and the seeds are those of `positions` */
+    bool triangles, loaded; /* loaded: the sampler and the facets are those of `positions` */
     uint32_t vertex_count;
     osd_vec *positions, *cage; /* the vertices on the host, and the backend's buffer for loading the sampler */
     /* The cage's edges, once for each face that has them; and the faces that are not holes, as locations number them.
@@ -18,23 +19,21 @@ struct osd_projector {
     uint32_t (*edges)[2];
     uint32_t edge_count;
     osd_index_list faces;
-    uint32_t seeds_wanted;
-    osd_location *seeds; /* on the backend; seed i is at seed_index.points[i] */
-    osd_index seed_index;
+    /* Only in one that searches. */
+    osd_mesh *bare_cage; /* from osd_lattice_cage */
+    osd_facet_tree tree;
 };
 
-/* With `seeds_wanted` 0, as osd_projector_create. */
-osd_status osd_projector_make(osd_workspace *w, const osd_mesh *cage, const osd_tables_desc *desc,
-                              uint32_t seeds_wanted, osd_projector **out, osd_error *error);
+/* As osd_projector_create. One that does not search has only the sampler. */
+osd_status osd_projector_make(osd_workspace *w, const osd_mesh *cage, const osd_tables_desc *desc, bool searches,
+                              osd_projector **out, osd_error *error);
 
 /* These run within osd_work_begin and osd_work_end, and a failure is the workspace's. */
 
-/* Loads the sampler. Without edits, the surface is linear in the values. */
-void osd_projector_load_sampler(osd_projector *p, const osd_vec *values, bool edits);
-/* Loads `positions`, and seeds that surface. */
-void osd_projector_seed(osd_projector *p);
+/* Loads `positions`. After a large move, it `sorts` the facets again. */
+void osd_projector_update(osd_projector *p, bool sorts);
 /* Finds closest points. The arrays are the backend's. A rough one is found sooner, and has about the right tangent
- * plane. The first `known_count` projections are there already, from before the surface moved. */
+ * plane. The first `known_count` rough projections are there already, from before the surface moved. */
 void osd_project(osd_projector *p, const osd_vec *points, uint32_t count, bool rough, uint32_t known_count,
                  osd_projection *projections);
 

@@ -83,34 +83,60 @@ static bool shows_overlap(const uint32_t bins[OSD_DISTANCE_BINS], float spacing)
     return false;
 }
 
+typedef struct finalist {
+    osd_pose pose;
+    float spacing; /* of the target's points, in the source's units */
+    uint32_t bins[OSD_DISTANCE_BINS];
+} finalist;
+
+static finalist run_last_stage(const osd_pairing *p, osd_pose pose, float done) {
+    finalist f = {pose, p->fine.spacing / pose.scale, {0}};
+    f.pose.cutoff = osd_greater(0.2f, 2 * f.spacing);
+    run_stage(p,
+              &(stage){&p->fine, UINT32_MAX, p->desc.metric == OSD_METRIC_POINT ? 400 : 64, 2 * f.spacing, 0.4f, 1e-4f,
+                       p->desc.scale != 0, true, f.bins, done},
+              &f.pose, 1);
+    return f;
+}
+
+/* With all the samples, a small feature can tell two poses apart that the first rounds could not. */
+static bool is_as_good(const osd_pairing *p, const finalist *a, const finalist *b) {
+    return a->pose.score >= b->pose.score - osd_score_chance(b->pose.score, p->sample_count) &&
+           a->pose.rms <= 1.15f * b->pose.rms + 0.01f * b->spacing;
+}
+
 /* Three rounds: every pose with 128 samples, the finalists with 512, and the winner with all of them against the
  * fine cloud. The damping falls as the poses come closer. The scale is held at first, until the rotation is about
- * right. */
+ * right. Of the poses that tie in a round, the nearest to the initial one goes on too, and it wins a tie in the last.
+ */
 static osd_icp_outcome refine(const osd_pairing *p, osd_pose *poses, uint32_t count, uint32_t finalists, float done) {
     const bool scales = p->desc.scale != 0;
-    uint32_t bins[OSD_DISTANCE_BINS] = {0};
     run_stage(p, &(stage){&p->coarse, 128, scales ? 5 : 10, 0.15f, 0.8f, 0.02f, false, .done = 0.3f * done}, poses,
               count);
     if (scales) run_stage(p, &(stage){&p->coarse, 128, 8, 0.15f, 0.8f, 0.02f, true, .done = 0.4f * done}, poses, count);
+    osd_pose nearest = osd_poses_nearest_tie(poses, count, 128, &p->initial);
     count = osd_poses_choose(poses, count, finalists, &p->initial);
+    bool is_chosen = false;
+    for (uint32_t i = 0; i < count; ++i) is_chosen = is_chosen || osd_poses_apart(&poses[i], &nearest) < OSD_SAME_POSE;
+    if (!is_chosen) poses[count++] = nearest; /* it was one of those left out, so there is room */
     run_stage(p, &(stage){&p->coarse, 512, 10, 0.04f, 0.75f, 2e-3f, scales, .done = 0.6f * done}, poses, count);
+    nearest = osd_poses_nearest_tie(poses, count, 512, &p->initial);
     count = osd_poses_choose(poses, count, 2, &p->initial);
     const float score = poses[0].score, lead = count == 2 ? score - poses[1].score : 1;
-    /* A lead within this is a tie: 1.5% of the score, and 1.5 standard errors of a proportion among 512 samples. */
-    const float chance = 0.015f * score + 1.5f * sqrtf(score * osd_greater(1 - score, 0) / 512);
-    const float spacing = p->fine.spacing / poses[0].scale;
-    poses[0].cutoff = osd_greater(0.2f, 2 * spacing);
-    run_stage(p,
-              &(stage){&p->fine, UINT32_MAX, p->desc.metric == OSD_METRIC_POINT ? 400 : 64, 2 * spacing, 0.4f, 1e-4f,
-                       scales, true, bins, done},
-              poses, 1);
+    finalist best = run_last_stage(p, poses[0], done);
+    if (osd_poses_apart(&nearest, &poses[0]) >= OSD_SAME_POSE) {
+        const finalist other = run_last_stage(p, nearest, done);
+        if (is_as_good(p, &other, &best)) best = other;
+    }
+    const float spacing = best.spacing;
+    poses[0] = best.pose;
     /* A fit that is looser than the points' spacing is common between unrelated smooth parts, so it must stand out.
      * The root is the source's own spacing, for an area of 6: about half of a unit sphere's. */
     const bool tight = poses[0].rms < 0.75f * osd_greater(spacing, sqrtf(6 / (float)p->source.points.count));
     const bool doubtful = !tight && !p->initial_only && lead < 0.25f * score;
     const bool is_part = poses[0].scale < 0.75f || poses[0].overlap < 0.9f;
-    return (osd_icp_outcome){poses[0], shows_overlap(bins, spacing) && !(doubtful && is_part), tight,
-                             lead < chance || poses[0].least_pivot < 0.01f};
+    return (osd_icp_outcome){poses[0], shows_overlap(best.bins, spacing) && !(doubtful && is_part), tight,
+                             lead < osd_score_chance(score, 512) || poses[0].least_pivot < 0.01f};
 }
 
 /* The initial pose is tried with several cutoffs, since a wide one drags off a scan that overlaps only a little.

@@ -66,7 +66,7 @@ static float merit(const osd_pose *pose, const osd_pose *initial) {
     return pose->score * (1 - 0.004f * osd_lesser(osd_poses_apart(pose, initial), 2.5f));
 }
 
-/* Non-maximum suppression: each winner removes the poses within a tenth of a radius of it. */
+/* Non-maximum suppression: each winner removes the poses that are the same as it. */
 uint32_t osd_poses_choose(osd_pose *poses, uint32_t count, uint32_t most, const osd_pose *initial) {
     OSD_ASSERT(count != 0 && most != 0);
     uint32_t chosen = 0;
@@ -79,7 +79,23 @@ uint32_t osd_poses_choose(osd_pose *poses, uint32_t count, uint32_t most, const 
         poses[best] = poses[chosen];
         poses[chosen] = winner;
         for (uint32_t i = count - 1; i > chosen; --i)
-            if (osd_poses_apart(&winner, &poses[i]) < 0.1f) poses[i] = poses[--count];
+            if (osd_poses_apart(&winner, &poses[i]) < OSD_SAME_POSE) poses[i] = poses[--count];
     }
     return chosen;
+}
+
+float osd_score_chance(float score, uint32_t samples) {
+    return 0.015f * score + 1.5f * sqrtf(score * osd_greater(1 - score, 0) / (float)samples);
+}
+
+/* It allows twice the chance, since the best of many scores is a lucky one. */
+osd_pose osd_poses_nearest_tie(const osd_pose *poses, uint32_t count, uint32_t samples, const osd_pose *initial) {
+    const osd_pose *nearest = poses;
+    for (uint32_t i = 1; i < count; ++i)
+        if (poses[i].score > nearest->score) nearest = &poses[i];
+    const float least = nearest->score - 2 * osd_score_chance(nearest->score, samples);
+    for (uint32_t i = 0; i < count; ++i)
+        if (poses[i].score >= least && osd_poses_apart(&poses[i], initial) < osd_poses_apart(nearest, initial))
+            nearest = &poses[i];
+    return *nearest;
 }

@@ -74,6 +74,50 @@ START_TEST(a_projection_is_as_near_as_any_of_many_surface_points) {
 }
 END_TEST
 
+/* A tube of triangles that are hundreds of times longer than they are wide, lying at an angle. */
+static osd_mesh *thin_tube(uint32_t sides, float half) {
+    float *positions = TEST_NEW(float, 6 * (size_t)sides);
+    uint32_t *corners = TEST_NEW(uint32_t, 6 * (size_t)sides);
+    for (uint32_t i = 0; i < 2 * sides; ++i) {
+        const uint32_t side = i / 2, next = (2 * side + 2) % (2 * sides);
+        const float angle = 6.2831853f * (float)side / (float)sides, x = cosf(angle), z = i % 2 != 0 ? half : -half;
+        const float point[3] = {0.6f * x + 0.8f * z, sinf(angle), 0.6f * z - 0.8f * x};
+        const uint32_t triangle[3] = {2 * side, next + i % 2, i % 2 != 0 ? i : next + 1};
+        for (size_t k = 0; k < 3; ++k)
+            positions[3 * (size_t)i + k] = point[k], corners[3 * (size_t)i + k] = triangle[k];
+    }
+    return test_mesh(
+        &(osd_mesh_desc){sizeof(osd_mesh_desc), 2 * sides, 2 * sides, 3, positions, .face_vertices = corners});
+}
+
+/* Brute force over many points of the surface, among which is the one that each query was moved from. The tube of 700
+ * sides has the coarsest facets that any cage gets. */
+START_TEST(long_thin_triangles_hide_no_closest_point) {
+    enum { COUNT = 600 };
+    const osd_tables_desc desc = {sizeof desc, .scheme = OSD_SCHEME_LOOP};
+    osd_mesh *cage = _i < 2 ? thin_tube(15, 75) : thin_tube(700, 4);
+    test_random random = {3};
+    const float *dense = test_surface_points(cage, &desc, COUNT, NULL), noise = _i % 2 == 0 ? 1e-4f : 0.3f;
+    float *queries = test_noise(&random, (size_t)3 * COUNT), distances[COUNT];
+    for (size_t i = 0; i < (size_t)3 * COUNT; ++i) queries[i] = dense[i] + noise * queries[i];
+    osd_location locations[COUNT];
+    osd_workspace *workspace = test_workspace();
+    osd_projector *projector = NULL;
+    ASSERT_OK(osd_projector_create(workspace, cage, &desc, &projector, &test_error));
+    ASSERT_OK(osd_projector_nearest(projector, &(osd_points){queries, COUNT, 0}, locations, distances, &test_error));
+    const float *feet = test_evaluate(cage, &desc, locations, COUNT);
+    for (size_t q = 0; q < COUNT; ++q) {
+        float least = INFINITY;
+        for (size_t i = 0; i < COUNT; ++i) least = fminf(least, test_apart(dense + 3 * i, queries + 3 * q));
+        ck_assert_float_eq_tol(fabsf(distances[q]), test_apart(feet + 3 * q, queries + 3 * q), 5e-5f);
+        ck_assert_float_le(fabsf(distances[q]), least + 3e-5f);
+    }
+    osd_projector_destroy(projector);
+    osd_workspace_destroy(workspace);
+    osd_mesh_destroy(cage);
+}
+END_TEST
+
 START_TEST(bad_clouds_are_refused) {
     const float points[] = {0, 0, 0, 1, INFINITY, 0};
     osd_workspace *w = test_workspace();
@@ -93,5 +137,6 @@ END_TEST
 void test_add_all(TCase *tests) {
     tcase_add_loop_test(tests, every_search_gives_the_distances_of_a_plain_loop, 0, 16);
     tcase_add_loop_test(tests, a_projection_is_as_near_as_any_of_many_surface_points, 0, 4);
+    tcase_add_loop_test(tests, long_thin_triangles_hide_no_closest_point, 0, 4);
     tcase_add_test(tests, bad_clouds_are_refused);
 }

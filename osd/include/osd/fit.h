@@ -135,14 +135,24 @@ typedef struct osd_fit_desc {
     uint32_t iteration_limit; /* 0: 60 */
     float smoothness;         /* a factor on the smoothness term; 0: 1 */
     uint32_t reserved;        /* 0 */
+    uint32_t allow_folds;     /* not 0: faces may turn over, which lets the surface come a little closer */
 } osd_fit_desc;
 
-typedef struct osd_fit_result { /* distances run from all the scan's points to the limit surface */
+typedef struct osd_fit_result {
     uint32_t struct_size;
     uint32_t iterations;
+    /* Distances from all the scan's points to the limit surface. */
     float rms_before, rms_after;
     float median_before, median_after;
     float largest_before, largest_after;
+    float ignored;                         /* the share of the points that in the end did not pull on the cage */
+    float kept_rms_before, kept_rms_after; /* from the others */
+    /* Distances back, from the surface to the nearest of those others. They are large where the scan has holes. */
+    float surface_rms_before, surface_rms_after;
+    float surface_largest_before, surface_largest_after;
+    uint32_t flipped;       /* faces of the cage that turned over, or on which the surface did */
+    uint32_t support_count; /* planes that were left out, such as a table or a wall */
+    uint32_t worse;         /* not 0: the cage was better as it came */
 } osd_fit_result;
 
 /** Moves the projector's cage so that its limit surface matches a scan that is aligned to it, and writes xyz for each

@@ -40,13 +40,16 @@ class Alignment(Sized):
 
 
 class FitDesc(Sized):
-    _fields_ = (*words("struct_size iteration_limit"), ("smoothness", c_float), *words("reserved"))
+    _fields_ = (*words("struct_size iteration_limit"), ("smoothness", c_float), *words("reserved allow_folds"))
 
 
 class FitResult(Sized):
     _fields_ = (
         *words("struct_size iterations"),
         *fields(c_float, "rms_before rms_after median_before median_after largest_before largest_after"),
+        *fields(c_float, "ignored kept_rms_before kept_rms_after surface_rms_before surface_rms_after"),
+        *fields(c_float, "surface_largest_before surface_largest_after"),
+        *words("flipped supports worse"),
     )
 
 

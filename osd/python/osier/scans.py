@@ -3,6 +3,7 @@
 import ctypes
 import os
 import threading
+import warnings
 from typing import Literal, NamedTuple, get_args
 
 import numpy as np
@@ -182,9 +183,7 @@ def align(
     return Alignment(matrix, out.rms, out.iterations, out.overlap, out.scale, bool(out.ambiguous))
 
 
-class Fit(NamedTuple):
-    """The distances run from all the scan's points to the limit surface."""
-
+class _FitTuple(NamedTuple):
     cage: Mesh
     iterations: int
     rms_before: float
@@ -195,12 +194,28 @@ class Fit(NamedTuple):
     largest_after: float
 
 
+class Fit(_FitTuple):
+    """The tuple's distances run from all the scan's points to the limit surface. The rest are only attributes."""
+
+    ignored: float  # the share of the points that did not pull on the cage
+    kept_rms_before: float  # from the others
+    kept_rms_after: float
+    surface_rms_before: float  # back from the surface to those others
+    surface_rms_after: float
+    surface_largest_before: float
+    surface_largest_after: float
+    flipped: int  # faces that turned over
+    supports: int  # planes that were left out, such as a table
+    worse: bool  # the cage was better as it came
+
+
 def fit(
     scan: Scan | Mesh | ArrayLike,
     cage: Mesh,
     *,
     smoothness: float = 1,
     iterations: int = 0,
+    allow_folds: bool = False,
     device: int | None = None,
     threads: int = 0,
 ) -> Fit:
@@ -208,7 +223,12 @@ def fit(
     if not smoothness > 0:
         raise InputError(f"smoothness must be more than 0, not {smoothness}")
     desc = structs.FitDesc(iteration_limit=checks.whole("iterations", iterations, 2**31), smoothness=smoothness)
+    desc.allow_folds = bool(allow_folds)
     projector, out = Handle("projector", _workspace(device, threads), *cage_arguments(cage)), structs.FitResult()
     positions = np.empty_like(cage.vertices)
     call("osd_fit", projector, as_scan(scan).handle, desc, address(positions), ctypes.c_size_t(positions.size), out)
-    return Fit(cage.replace(vertices=positions), *(getattr(out, name) for name in Fit._fields[1:]))
+    result = Fit(cage.replace(vertices=positions), *(getattr(out, name) for name in Fit._fields[1:]))
+    vars(result).update({name: getattr(out, name) for name in Fit.__annotations__}, worse=bool(out.worse))
+    if result.worse:
+        warnings.warn("the fit made the cage worse; check that the scan is aligned and covers it", stacklevel=2)
+    return result

@@ -4,12 +4,6 @@
 
 enum { LEAST_ROWS = 2, MOST_ROWS = 1024, PROBES = 5, SCAN_POINTS = 1 << 17 };
 
-void osd_projector_load_sampler(osd_projector *p, const osd_vec *values, bool edits) {
-    const osd_frame frame = {sizeof frame, !edits, .cage = {.data = (const float *)p->cage, .length = 3}};
-    OSD_RUN(p->arena.workspace, upload, p->cage, values, p->vertex_count * sizeof *values);
-    OSD_RUN(p->arena.workspace, load, p->sampler, &frame);
-}
-
 static osd_vec *evaluate(const osd_projector *p, const osd_arena *arena, const osd_location *at, uint32_t count) {
     osd_vec *values = OSD_TAKE(arena, osd_vec, count);
     OSD_RUN(arena->workspace, sample, p->sampler,
@@ -18,7 +12,7 @@ static osd_vec *evaluate(const osd_projector *p, const osd_arena *arena, const o
 }
 
 /* Writes each face's lengths along u and v, through its middle. */
-static osd_status measure_faces(const osd_projector *p, osd_pool *pool, float *lengths, osd_extent *extent) {
+static osd_status measure_faces(const osd_projector *p, osd_pool *pool, float *lengths) {
     osd_workspace *w = p->arena.workspace;
     const float middle = p->triangles ? 1.0f / 3 : 0.5f;
     const uint32_t count = PROBES * p->faces.count;
@@ -41,8 +35,6 @@ static osd_status measure_faces(const osd_projector *p, osd_pool *pool, float *l
         if (!(lengths[i] < 1e18f))
             return OSD_FAIL(w->error, OSD_ERROR_INPUT, "the cage's coordinates are too large to square in a float");
     }
-    const osd_points points = osd_points_of(values, count);
-    *extent = osd_extent_of(&points);
     return OSD_OK;
 }
 
@@ -50,60 +42,50 @@ static uint32_t rows_for(float length, float spacing) {
     return (uint32_t)osd_clamp(length / spacing + 0.5f, LEAST_ROWS, MOST_ROWS);
 }
 
-static osd_status seed(osd_projector *p, osd_pool *pool) {
+typedef OSD_LIST(osd_location) location_list;
+
+static osd_status spread(const osd_projector *p, uint32_t wanted, osd_pool *pool, location_list *out) {
     osd_workspace *w = p->arena.workspace;
-    osd_extent extent;
     float *lengths = OSD_NEW(pool, float, 2 * (size_t)p->faces.count);
     if (lengths == NULL) return OSD_NO_MEMORY(w->error);
-    OSD_TRY(measure_faces(p, pool, lengths, &extent));
+    OSD_TRY(measure_faces(p, pool, lengths));
     double area = 0;
     for (size_t i = 0; i < p->faces.count; ++i) area += (double)lengths[2 * i] * (double)lengths[2 * i + 1];
-    /* The side of the square that each seed has to itself. */
-    const float spacing = (float)sqrt(area / (p->triangles ? 2 : 1) / p->seeds_wanted);
-    OSD_LIST(osd_location) seeds = {0};
+    /* The side of the square that each point has to itself. */
+    const float spacing = (float)sqrt(area / (p->triangles ? 2 : 1) / wanted);
+    location_list places = {0};
     for (size_t i = 0; i < p->faces.count; ++i) {
         const uint32_t columns = rows_for(lengths[2 * i], spacing), rows = rows_for(lengths[2 * i + 1], spacing);
-        if (seeds.count > OSD_MAX_POINTS - columns * rows) return OSD_NO_MEMORY(w->error);
+        if (places.count > OSD_MAX_POINTS - columns * rows) return OSD_NO_MEMORY(w->error);
         for (uint32_t row = 0; row < rows; ++row)
             for (uint32_t column = 0; column < columns; ++column) {
                 const float u = ((float)column + 0.5f) / (float)columns, v = ((float)row + 0.5f) / (float)rows;
-                /* The margin keeps the seeds on the diagonal, however they round. */
+                /* The margin keeps the places on the diagonal, however they round. */
                 if (p->triangles && u + v >= 1.01f) continue;
-                if (!OSD_PUSH(pool, seeds, osd_within_face(p->faces.items[i], u, v, p->triangles)))
+                if (!OSD_PUSH(pool, places, osd_within_face(p->faces.items[i], u, v, p->triangles)))
                     return OSD_NO_MEMORY(w->error);
             }
     }
-    p->seeds = OSD_TAKE_COPY(&p->seed_arena, osd_location, seeds.items, seeds.count);
-    p->seed_index = osd_index_make(&p->seed_arena, evaluate(p, &p->seed_arena, p->seeds, seeds.count), seeds.count,
-                                   extent, OSD_SEARCH_TREE);
-    return w->status;
-}
-
-void osd_projector_seed(osd_projector *p) {
-    osd_workspace *w = p->arena.workspace;
-    osd_pool pool = {.context = p->pool.context};
-    osd_arena_free(&p->seed_arena);
-    osd_projector_load_sampler(p, p->positions, true);
-    if (w->status == OSD_OK) w->status = seed(p, &pool);
-    p->loaded = w->status == OSD_OK;
-    osd_pool_free(pool);
+    *out = places;
+    return OSD_OK;
 }
 
 /* On the CPU, the backend's memory is the host's. */
-static osd_status copy_seeds(osd_projector *p, osd_scan **out, osd_error *error) {
-    const uint32_t count = p->seed_index.count;
-    const osd_scan_desc desc = {.points = osd_points_of(p->seed_index.points, count)};
-    OSD_TRY(osd_scan_build(p->pool.context, &desc, NULL, NULL, 0, out, error));
-    osd_vec *normals = (*out)->normals = OSD_NEW(&(*out)->pool, osd_vec, count),
-            *dv = OSD_NEW(&p->pool, osd_vec, count);
-    if (normals == NULL || dv == NULL) return OSD_NO_MEMORY(error);
-    const osd_batch batch = {sizeof batch, count, p->seeds, .du = {.data = &normals->x, .length = 3},
-                             .dv = {.data = &dv->x, .length = 3}};
+static osd_status make_scan(osd_projector *p, uint32_t wanted, osd_scan **out) {
     osd_workspace *w = p->arena.workspace;
-    OSD_TRY(osd_work_begin(w, OSD_STAGE_BUILDING, error));
+    location_list at = {0};
+    OSD_TRY(spread(p, wanted, &p->pool, &at));
+    const osd_scan_desc desc = {.points = osd_points_of(evaluate(p, &p->arena, at.items, at.count), at.count)};
+    OSD_TRY(w->status);
+    OSD_TRY(osd_scan_build(p->pool.context, &desc, NULL, NULL, 0, out, w->error));
+    osd_vec *normals = (*out)->normals = OSD_NEW(&(*out)->pool, osd_vec, at.count),
+            *dv = OSD_NEW(&p->pool, osd_vec, at.count);
+    if (normals == NULL || dv == NULL) return OSD_NO_MEMORY(w->error);
+    const osd_batch batch = {sizeof batch, at.count, at.items, .du = {.data = &normals->x, .length = 3},
+                             .dv = {.data = &dv->x, .length = 3}};
     OSD_RUN(w, sample, p->sampler, &batch);
-    OSD_TRY(osd_work_end(w, OSD_OK));
-    for (uint32_t i = 0; i < count; ++i) normals[i] = osd_unit(osd_cross(normals[i], dv[i]));
+    OSD_TRY(w->status);
+    for (uint32_t i = 0; i < at.count; ++i) normals[i] = osd_unit(osd_cross(normals[i], dv[i]));
     return OSD_OK;
 }
 
@@ -116,8 +98,9 @@ osd_status osd_scan_from_surface(osd_context *context, const osd_mesh *cage, con
     osd_workspace *w = NULL;
     osd_projector *p = NULL;
     OSD_TRY(osd_workspace_create(context, NULL, &w, error));
-    osd_status status = osd_projector_make(w, cage, desc, count != 0 ? count : SCAN_POINTS, &p, error);
-    if (status == OSD_OK) status = copy_seeds(p, out, error);
+    osd_status status = osd_projector_make(w, cage, desc, false, &p, error);
+    if (status == OSD_OK) status = osd_work_begin(w, OSD_STAGE_BUILDING, error);
+    if (status == OSD_OK) status = osd_work_end(w, make_scan(p, count != 0 ? count : SCAN_POINTS, out));
     osd_projector_destroy(p);
     osd_workspace_destroy(w);
     if (status == OSD_OK) return OSD_OK;
