@@ -57,7 +57,7 @@ static osd_status forecast(const app_export *e, osd_precision precision, osd_ref
     uint64_t afterwards = larger(e->bytes_for_vertex * cost->outline->vertex_count + e->other_bytes,
                                  e->reads_more ? e->reading_bytes + held : 0);
     const uint64_t runs = count_runs(e->cage);
-    for (osd_format format = OSD_FORMAT_OBJ; format <= OSD_FORMAT_GLB; ++format) {
+    for (osd_format format = OSD_FORMAT_OBJ; format <= OSD_FORMAT_STL; ++format) {
         uint64_t writing = 0;
         osd_file_forecast(e->context, format, cost->outline, &writing, NULL);
         afterwards = larger(afterwards, writing + OSD_BYTES_FOR_A_RUN * runs);

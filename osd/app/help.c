@@ -6,8 +6,8 @@
 #define EXIT_STATUS "0 done, 1 bad input or failure, 2 bad usage."
 
 const app_flag_spec app_flags[] = {
-    {APP_OUTPUT, "--output", "FILE", "the file to write, .obj, .ply (binary) or .glb; also -o"},
-    {APP_MOVED_OUTPUT, "--output", "FILE", "write the moved source's points and faces, .ply or .obj; also -o"},
+    {APP_OUTPUT, "--output", "FILE", "the file to write, .obj, or binary .ply, .stl or .glb; also -o"},
+    {APP_MOVED_OUTPUT, "--output", "FILE", "write the moved source's points and faces, .ply, .obj or .stl; also -o"},
     {APP_CAGE_OUTPUT, "--output", "FILE", "the OBJ file to write; also -o"},
     {APP_SURFACE, "--surface", NULL, "the target is a cage; align to its limit surface"},
     {APP_METRIC, "--metric", "plane|point", "minimise distances to tangent planes (default) or to points"},
@@ -74,7 +74,7 @@ const app_flag_spec app_flags[] = {
     {APP_SIZE, "--size", "WxH", "of the window or the picture (default 1280x800)"},
     {APP_LOOK, "--look", "shaded|wire|normals|zebra|texture|checker", "how the surface is drawn (default shaded)"},
     {APP_CAGE, "--cage", NULL, "show the cage in the picture too"},
-    {APP_SCAN, "--scan", "FILE", "show this PLY, OBJ or XYZ scan beside the cage"},
+    {APP_SCAN, "--scan", "FILE", "show this scan beside the cage"},
     {APP_HEAT_MAP, "--heat-map", NULL, "colour the scan by its distance from the limit surface"},
     {APP_FRAMES, "--frames", "A-B", "these frames; %04d or #### in a file's name stands for the number"},
     {APP_SKIP_EXISTING, "--skip-existing", NULL, "with --frames, leave out those that are already written"},

@@ -8,8 +8,8 @@
 #define ABOUT "Osier evaluates subdivision surfaces on the CPU and on NVIDIA GPUs."
 
 static const app_command commands[] = {
-    {PROGRAM "subdivide", "IN -o OUT.{obj,ply,glb} [options]",
-     "Subdivide an OBJ or PLY cage, with its UVs, colours and names.\n"
+    {PROGRAM "subdivide", "IN -o OUT.{obj,ply,stl,glb} [options]",
+     "Subdivide an OBJ, PLY, STL or OFF cage, with its UVs, colours and names.\n"
      "Vertices come in the stable order. Options override the file's tags. The output\n"
      "appears whole or not at all.\n\n"
      "Example: osier subdivide meshes/pawn.obj --level 4 --limit --normals -o pawn.glb\n"
@@ -18,7 +18,7 @@ static const app_command commands[] = {
      APP_FLAGS(APP_OUTPUT, APP_RULES, APP_SHADING, APP_MACHINE, APP_METHOD, APP_FRAMES, APP_SKIP_EXISTING, APP_DISPLACE,
                APP_RANGE),
      cli_subdivide, .roles = {"cage"}},
-    {PROGRAM "tessellate", "IN -o OUT.{obj,ply,glb} [options]",
+    {PROGRAM "tessellate", "IN -o OUT.{obj,ply,stl,glb} [options]",
      "Triangulate a cage's limit surface to a tolerance, with no cracks.\n"
      "Each face gets the triangles that it needs. Give one of --tolerance, --edge-length\n"
      "and --pixels; the last takes a camera, whose y is up.\n\n"
@@ -40,8 +40,9 @@ static const app_command commands[] = {
      APP_ONE_CAGE, APP_FLAGS(APP_RULES, APP_THREADS, APP_MAX_MEMORY, APP_JSON), cli_tables, .roles = {"cage"}},
     {PROGRAM "align", "SOURCE TARGET [-o OUT] [options]",
      "Find the pose that puts a scan on a cloud, a mesh or a cage's surface.\n"
-     "Scans are PLY, OBJ or XYZ. It prints the matrix, which takes a source point, as a\n"
-     "column, onto the target. Without --initial it searches from many starts.\n\n"
+     "Scans are PLY, OBJ, STL, OFF, XYZ, PTS or PTX. It prints the matrix, which takes a\n"
+     "source point, as a column, onto the target. Without --initial it searches from many\n"
+     "starts.\n\n"
      "Example: osier align scan.ply cage.obj --surface -o aligned.ply",
      APP_TWO_FILES,
      APP_FLAGS(APP_MOVED_OUTPUT, APP_SURFACE, APP_METRIC, APP_SCALE, APP_INITIAL, APP_SAMPLES, APP_SURFACE_RULES,

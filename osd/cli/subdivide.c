@@ -3,6 +3,8 @@
 #include "app/paths.h"
 #include "commands.h"
 
+#include <osd/services.h>
+
 /* Starting CUDA takes about half a second, which one CPU thread needs for this many vertices. */
 #define VERTICES_WORTH_A_GPU 100000000u
 
@@ -87,6 +89,17 @@ static void report(const work *w, const char *prefix, const osd_refiner_result *
         fprintf(stderr, "%s on %s)\n", refined->method == OSD_METHOD_LEAP ? "leap" : "levels", device.name);
 }
 
+static void warn_of_deep_edits(const app_job *job) {
+    uint32_t deepest = 0;
+    for (uint32_t i = 0; i < job->cage.edit_count; ++i)
+        if (job->cage.edits[i].level > deepest) deepest = job->cage.edits[i].level;
+    if (deepest <= job->options.tables.level_count) return;
+    char message[96];
+    snprintf(message, sizeof message, "edits below level %u are left out; the deepest is at level %u",
+             job->options.tables.level_count, deepest);
+    osd_context_warn(job->context, message);
+}
+
 static osd_status run(work *w, bool has_tables, const char *prefix) {
     app_job *job = w->job;
     if (displaces(job)) APP_TRY(cli_check_map_applies(job));
@@ -97,6 +110,7 @@ static osd_status run(work *w, bool has_tables, const char *prefix) {
     if (w->heights != NULL)
         APP_TRY(cli_displace(job, w->backend, w->heights, refined.positions, refined.normals, &mesh));
     APP_TRY(osd_file_write(job->context, job->options.output, job->options.format, &mesh, &job->error));
+    warn_of_deep_edits(job);
     report(w, prefix, &refined);
     return OSD_OK;
 }

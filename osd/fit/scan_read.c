@@ -45,7 +45,7 @@ static osd_status read_obj_line(reader *r) {
     osd_word keyword, words[3];
     if (!osd_text_word(&r->text, &keyword)) return OSD_OK;
     if (osd_word_is(keyword, "v")) return add_point(r, words, take_words(&r->text, words));
-    const osd_obj_faces lists = {&r->lists.face_sizes, &r->lists.face_vertices, &r->lists.face_lines, NULL};
+    const osd_obj_faces lists = {&r->lists.face_sizes, &r->lists.face_vertices, &r->lists.face_lines, .uvs = NULL};
     return osd_obj_is_face(keyword)
                ? osd_obj_read_face(&r->text, r->lists.positions.count / 3, 0, lists, &r->pool, r->error)
                : OSD_OK;

@@ -3,8 +3,10 @@
 
 #include <inttypes.h>
 
-static const osd_format_writer *const formats[] = {
-    [OSD_FORMAT_OBJ] = &osd_obj_writer, [OSD_FORMAT_PLY] = &osd_ply_writer, [OSD_FORMAT_GLB] = &osd_glb_writer};
+static const osd_format_writer *const formats[] = {[OSD_FORMAT_OBJ] = &osd_obj_writer,
+                                                   [OSD_FORMAT_PLY] = &osd_ply_writer,
+                                                   [OSD_FORMAT_GLB] = &osd_glb_writer,
+                                                   [OSD_FORMAT_STL] = &osd_stl_writer};
 
 static osd_status check_values(const char *path, const char *name, const float *values, uint64_t count, uint32_t width,
                                osd_error *error) {
@@ -29,7 +31,7 @@ static osd_status read_desc(const osd_mesh_desc *given, osd_format format, osd_m
         if (d->face_count != 0 || all.items[i].domain == OSD_DOMAIN_VERTEX)
             all.items[w->attributes.count++] = all.items[i];
     osd_attributes_spread(w->attributes, d);
-    w->mesh = d;
+    w->mesh = d, w->more_corner_bytes = formats[format]->more_corner_bytes;
     return OSD_OK;
 }
 
@@ -50,6 +52,16 @@ static osd_status check(osd_writer *w, osd_format format) {
     return osd_names_check(d, w->error);
 }
 
+/* Only OBJ has tags, and we write none for edits. */
+static void warn_of_tags(const osd_context *context, const char *path, osd_format format, const osd_mesh_desc *d) {
+    if (format != OSD_FORMAT_OBJ && (d->crease_count | d->sharp_vertex_count) != 0)
+        osd_warn_at(context, path, 0,
+                    "the creases and sharp corners, which further subdivision would need, are left out; write .obj");
+    if (format != OSD_FORMAT_OBJ && d->hole_count != 0)
+        osd_warn_at(context, path, 0, "the tags of holes are left out, so those are plain faces; write .obj");
+    if (d->edit_count != 0) osd_warn_at(context, path, 0, "the hierarchical edits are left out");
+}
+
 osd_status osd_file_write(osd_context *context, const char *path, osd_format format, const osd_mesh_desc *mesh,
                           osd_error *error) {
     OSD_REQUIRE(context, error);
@@ -60,6 +72,7 @@ osd_status osd_file_write(osd_context *context, const char *path, osd_format for
     osd_status status = read_desc(mesh, format, &desc, &writer);
     if (status == OSD_OK) status = check(&writer, format);
     if (status == OSD_OK) status = osd_writer_run(&writer, path, formats[format]->write);
+    if (status == OSD_OK) warn_of_tags(context, path, format, &desc);
     osd_pool_free(pool);
     return status;
 }

@@ -29,16 +29,19 @@ static bool has_several_groups(const osd_mesh_desc *desc, const uint32_t *groups
     return false;
 }
 
+void osd_warn_of_normals(const osd_context *context, const char *file, const osd_prepare_desc *options) {
+    if (options->hard_edges == 0 && options->ignore_normals == 0)
+        osd_warn_at(context, file, 0,
+                    "the normals are left out; --normals gives the surface's own, and --hard-edges keeps hard edges");
+}
+
 static void warn_of_shading(const osd_context *context, const osd_mesh_desc *desc, const char *file,
                             const osd_prepare_desc *o) {
     const bool has_normals = desc->face_normals != NULL;
     if (o->hard_edges != 0 && !has_normals && o->smoothing_groups == NULL)
         osd_warn_at(context, file, 0, "no edge is hard, since the mesh has neither normals nor smoothing groups");
-    if (o->hard_edges != 0 || o->ignore_normals != 0) return;
-    if (has_normals)
-        osd_warn_at(context, file, 0,
-                    "the normals are left out; --normals gives the surface's own, and --hard-edges keeps hard edges");
-    if (has_several_groups(desc, o->smoothing_groups))
+    if (has_normals) osd_warn_of_normals(context, file, o);
+    if (o->hard_edges == 0 && o->ignore_normals == 0 && has_several_groups(desc, o->smoothing_groups))
         osd_warn_at(context, file, 0, "the smoothing groups are left out; --hard-edges keeps their borders sharp");
 }
 

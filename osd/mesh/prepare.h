@@ -12,6 +12,9 @@ osd_status osd_prepare_desc_read(const osd_prepare_desc *given, osd_prepare_desc
 osd_status osd_mesh_build_prepared(osd_context *context, const osd_mesh_desc *desc, const osd_origin *origin,
                                    const osd_prepare_desc *options, osd_mesh **out, osd_error *error);
 
+/* For a mesh that has normals. It says nothing if the options use them, or do not care. */
+void osd_warn_of_normals(const osd_context *context, const char *file, const osd_prepare_desc *options);
+
 /* A mesh as it was given, with what only preparing reads. */
 typedef struct osd_raw_mesh {
     osd_mesh_desc desc;

@@ -1,6 +1,7 @@
 #include "refine/refiner.h"
 
 #include "refine/carry.h"
+#include "refine/tags.h"
 
 static osd_status keep_options(osd_refiner *r, osd_error *error) {
     osd_refiner_desc *d = &r->desc;
@@ -199,6 +200,7 @@ static osd_status run(osd_refiner *r, const osd_mesh *cage, osd_error *error) {
         if (layer->array_count != 0) OSD_TRY(run_layer(r, layer, cage, error));
     osd_refiner_describe(r, cage);
     if (!inherit_face_lists(r)) return OSD_NO_MEMORY(error);
+    if (r->desc.attributes_only == 0) OSD_TRY(osd_inherit_tags(cage, &r->rules, &r->run_pool, &r->result, error));
     if (r->desc.keep_tables != 0)
         return r->signature.bytes != NULL || osd_signature_make(cage, &r->layer_pool, &r->signature)
                    ? OSD_OK

@@ -1,4 +1,4 @@
-/* Scans in XYZ and OBJ, and aligning a few of those to themselves. */
+/* Scans in XYZ, PTS, PTX and OBJ, and aligning a few of those to themselves. */
 #include "fuzz.h"
 
 #include <math.h>

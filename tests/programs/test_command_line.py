@@ -29,7 +29,7 @@ def test_help_lists_the_options(osier, command):
         ([], "Usage"),
         (["melt"], "unknown command 'melt'"),
         (["subdivide", "a.obj"], "-o"),
-        (["subdivide", "a.obj", "-o", "b.stl"], "b.stl"),
+        (["subdivide", "a.obj", "-o", "b.fbx"], "b.fbx"),
         (["subdivide", "a.obj", "-o", "b.obj", "--level", "-1"], "whole number"),
         (["info", "a.obj", "--scheme", "doo"], "catmark|loop|bilinear"),
         (["info", "a.obj", "--max-memory", "lots"], "500M"),

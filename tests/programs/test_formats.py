@@ -49,10 +49,10 @@ def test_assimp_reads_the_faces_uvs_and_normals(osier, meshes, tmp_path, name):
     assert len(set(matches)) == len(ours)
 
 
-def test_a_ply_without_normals_stays_whole_and_reads_back_with_its_uvs(osier, meshes, tmp_path):
+def test_a_ply_without_normals_reads_back_whole_with_its_uvs(osier, meshes, tmp_path):
     for output in ("out.obj", "out.ply"):
         osier("subdivide", meshes / "pawn.obj", "--level", 1, "-o", output)
-    assert b"element vertex 1282\n" in (tmp_path / "out.ply").read_bytes()
+    assert json.loads(osier("info", "out.ply", "--json").stdout)["vertices"] == 1282
     osier("subdivide", "out.ply", "--level", 0, "-o", "again.obj")
     assert np.array_equal(corners_of(tmp_path / "again.obj"), corners_of(tmp_path / "out.obj"))
 

@@ -102,7 +102,8 @@ def test_align_then_fit_changes_only_positions(osier, meshes, tmp_path, backend)
     fit = json.loads(osier("fit", "aligned.ply", mug, "-o", "fitted.obj", *flags).stdout)
     assert fit["rms_after"] < 0.05 * fit["rms_before"]
     before, after = (
-        [line for line in path.read_text().splitlines() if line[:2] != "v "] for path in (mug, tmp_path / "fitted.obj")
+        [line for line in path.read_text().splitlines() if not line.startswith(("v ", "mtllib "))]
+        for path in (mug, tmp_path / "fitted.obj")
     )
     assert before == after
     distances = (

@@ -62,5 +62,5 @@ def test_bad_files(tmp_path):
     with pytest.raises(OSError, match=r"absent\.obj"):
         osier.Mesh.read(tmp_path / "absent.obj")
     with pytest.raises(ValueError, match="extension"):
-        osier.subdivide(CUBE, QUADS).write(tmp_path / "out.stl")
+        osier.subdivide(CUBE, QUADS).write(tmp_path / "out.fbx")
     assert not list(tmp_path.iterdir())

@@ -67,6 +67,48 @@ START_TEST(uvs_names_and_settings_are_kept) {
 END_TEST
 
 static const struct {
+    const char *line, *warning;
+} losses[] = {
+    {"f", ":6: face 1, counted from 0, has fewer than 3 corners and is left out"},
+    {"l 1 2\nl 2 3", ":6: a line ('l') is left out, here and in 1 more"},
+    {"curv 0 1 1 2", ":6: 'curv' is not read, and is left out"},
+    {"t fur 1/0/0 2", ":6: 'fur' is not read"},
+    {"vt 0 0", "the UVs are left out"},
+    {"vt 0 0 0.5", ":6: a third texture coordinate is left out"},
+    {"vn 0 0 1", "the normals are left out"},
+    {"#MRGB ff00000000000000", ":6: ZBrush's mask is left out"},
+};
+
+START_TEST(what_is_not_kept_is_named) {
+    char text[200];
+    snprintf(text, sizeof text, QUAD "%s\n", losses[_i].line);
+    assert_is_the_quad(test_parse(text));
+    ck_assert_msg(strstr(test_warnings, losses[_i].warning) != NULL, "%s", test_warnings);
+}
+END_TEST
+
+START_TEST(flawed_faces_cost_only_themselves) {
+    osd_mesh *mesh = test_parse(QUAD "vt 0.5 0.25\nf 1 2\nusemtl red\nf 1/1 3/1 2/1\nt hole 1/0/0 2\n");
+    const osd_mesh_desc d = test_describe(mesh);
+    ck_assert(d.face_count == 2 && d.holes[0] == 1 && d.materials.faces[1] == 0);
+    ck_assert(d.uvs[2 * (size_t)d.face_uvs[3]] == 0 && d.uvs[2 * (size_t)d.face_uvs[4]] == 0.5f);
+    ck_assert_ptr_nonnull(strstr(test_warnings, ":5: a face without UVs gets 0,0"));
+    osd_mesh_destroy(mesh);
+}
+END_TEST
+
+START_TEST(each_part_of_a_sculpt_has_its_own_colours) {
+    static const char text[] =
+        QUAD "v 0 0 1\nv 1 0 1\nv 0 1 1\n#MRGB ff33FF00ff000000\n#MRGB ff0000ff\nf 5 6 7\n\0\r\n";
+    osd_mesh *mesh = NULL;
+    ASSERT_OK(osd_mesh_parse_obj(test_context, "cage.obj", text, sizeof text - 1, &mesh, &test_error));
+    const float *colours = test_describe(mesh).colours;
+    ck_assert(colours[0] == 1 && colours[12] == 0.2f && colours[13] == 1 && colours[14] == 0 && colours[20] == 1);
+    osd_mesh_destroy(mesh);
+}
+END_TEST
+
+static const struct {
     const char *tag;
     float first, second;
 } crease_forms[] = {{"4/1/0 0 1 2 3 2", 2, 2}, {"4/2/0 0 1 2 3 2 3", 2, 3}, {"5/4/0 0 1 2 3 0 2 9 3 9", 2, 3}};
@@ -91,7 +133,7 @@ static const struct {
     {"f 1 2 -5", "4 come before it"},
     {"f 1 2 99999999999999999999", "99999999999999999999"},
     {"f 1 2 x", "'x' is not a vertex index"},
-    {"f 1 2", "needs 3 corners"},
+    {"t hole 1/0/0 1\nf 1 2", "fewer than 3 corners"},
     {"f 1/2 2/2 3/2\nvt 0 0", "UV 2, but the file has 1"},
     {"v 1 nan 3", "'nan' is not a finite number"},
     {"v 1 1e39 3", "'1e39' is not a finite number"},
@@ -161,6 +203,9 @@ START_TEST(every_truncation_is_read_or_refused) {
 END_TEST
 
 void test_add_all(TCase *tests) {
+    tcase_add_loop_test(tests, what_is_not_kept_is_named, 0, COUNT_OF(losses));
+    tcase_add_test(tests, flawed_faces_cost_only_themselves);
+    tcase_add_test(tests, each_part_of_a_sculpt_has_its_own_colours);
     tcase_add_loop_test(tests, other_spellings_give_the_same_mesh, 0, COUNT_OF(spellings));
     tcase_add_loop_test(tests, utf16_gives_the_same_mesh, 0, 2);
     tcase_add_test(tests, uvs_names_and_settings_are_kept);

@@ -279,7 +279,7 @@ typedef struct osd_mesh osd_mesh;
 
 /** Checks and copies the host's arrays. */
 OSD_API osd_status osd_mesh_create(osd_context *context, const osd_mesh_desc *desc, osd_mesh **out, osd_error *error);
-/** Reads an OBJ or PLY file, whichever its contents are. */
+/** Reads a file of any format, which its contents tell. <osd/prepare.h> has options for welding and creasing. */
 OSD_API osd_status osd_mesh_read(osd_context *context, const char *path, osd_mesh **out, osd_error *error);
 /** Reads an OBJ file with its tags. */
 OSD_API osd_status osd_mesh_read_obj(osd_context *context, const char *path, osd_mesh **out, osd_error *error);
@@ -298,10 +298,10 @@ OSD_API const osd_attribute *osd_mesh_attribute(const osd_mesh *mesh, uint32_t i
 OSD_API osd_status osd_mesh_join(osd_context *context, const osd_mesh *const *meshes, uint32_t count, osd_mesh **out,
                                  osd_error *error);
 
-typedef enum osd_format { OSD_FORMAT_OBJ = 0, OSD_FORMAT_PLY = 1, OSD_FORMAT_GLB = 2 } osd_format;
+typedef enum osd_format { OSD_FORMAT_OBJ = 0, OSD_FORMAT_PLY = 1, OSD_FORMAT_GLB = 2, OSD_FORMAT_STL = 3 } osd_format;
 
 /** Writes the positions, faces, attributes and names of `mesh`; to OBJ, also its tags but for edits. A warning names
- * any attribute that the format has no place for. OBJ and PLY need no faces. The file appears whole or not at all: a
+ * whatever the format has no place for. OBJ and PLY need no faces. The file appears whole or not at all: a
  * failure leaves any earlier one at `path` as it was.
  */
 OSD_API osd_status osd_file_write(osd_context *context, const char *path, osd_format format, const osd_mesh_desc *mesh,
@@ -311,7 +311,8 @@ OSD_API osd_status osd_file_write(osd_context *context, const char *path, osd_fo
 OSD_API osd_status osd_file_write_bytes(osd_context *context, const char *path, const void *bytes, size_t size,
                                         osd_error *error);
 /** Writes the OBJ `text` again, in the same way, with the `positions` of `changes` and with its creases and sharp
- *  vertices added. Only the numbers that differ, and tags that those replace, are touched. UTF-16 becomes UTF-8. */
+ *  vertices added. Only the numbers that differ, and tags that those replace, are touched; and with a `folder`, the
+ *  names of material libraries. UTF-16 becomes UTF-8. */
 OSD_API osd_status osd_file_amend_obj(osd_context *context, const char *path, const char *text, size_t size,
                                       const osd_mesh_desc *changes, osd_error *error);
 

@@ -31,7 +31,8 @@ OSD_API osd_status osd_refiner_create(osd_context *context, const osd_refiner_de
                                       osd_error *error);
 OSD_API void osd_refiner_destroy(osd_refiner *refiner);
 
-/* It points into the refiner, until its next call, and into the cage for names. */
+/* At level 0 or 1, the mesh has the rules and the sharpness that remains, so it can be a cage in turn.
+ * It points into the refiner, until its next call, and into the cage for names. */
 typedef struct osd_refiner_result {
     uint32_t struct_size;
     osd_method method;          /* that made the positions; AUTO for the reference */

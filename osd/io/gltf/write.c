@@ -100,19 +100,6 @@ static osd_status forecast_glb(const osd_writer *w, uint64_t *bytes) {
     return osd_glb_check_size(w->draft.path, least * stride_of(w) + TRIANGLE_BYTES * triangle_count(w), w->error);
 }
 
-static osd_status check_polygons(const osd_writer *w) {
-    const uint32_t *vertices = w->mesh->face_vertices;
-    for (uint32_t face = 0; w->largest_face > OSD_MOST_CONCAVE_CORNERS && face < w->mesh->face_count; ++face) {
-        const uint32_t size = osd_desc_face_size(w->mesh, face);
-        if (size > OSD_MOST_CONCAVE_CORNERS && !osd_polygon_is_fan(w->mesh->positions, vertices, size))
-            return OSD_FAIL_AT(w->error, OSD_ERROR_LIMIT, w->draft.path, 0,
-                               "face %u is concave, and its %u corners are past the limit of %d; write .ply instead",
-                               face, size, OSD_MOST_CONCAVE_CORNERS);
-        vertices += size;
-    }
-    return OSD_OK;
-}
-
 /* Moves OSD_ALPHA's column to just after the first colour's, of which glTF wants it as a part. */
 static void join_alpha(osd_gltf_layout *g) {
     osd_vertex_column *columns = g->table.columns;
@@ -154,7 +141,7 @@ static osd_status write_chunks(osd_gltf_layout *g) {
 static osd_status write_glb(osd_writer *w) {
     uint64_t memory_bytes = 0;
     OSD_TRY(forecast_glb(w, &memory_bytes));
-    OSD_TRY(check_polygons(w));
+    OSD_TRY(osd_writer_check_polygons(w));
     osd_gltf_layout g = {.writer = w, .stride = (uint32_t)stride_of(w)};
     OSD_TRY(osd_vertex_table_make(w, true, &g.table));
     join_alpha(&g);
@@ -171,4 +158,4 @@ static osd_status write_glb(osd_writer *w) {
     return OSD_OK;
 }
 
-const osd_format_writer osd_glb_writer = {write_glb, forecast_glb};
+const osd_format_writer osd_glb_writer = {write_glb, .forecast = forecast_glb};

@@ -1,5 +1,6 @@
 /* Puts edits into an OBJ file's own text, so that comments, spellings and statements that we do not read all stay. */
 #include "base/interner.h"
+#include "io/reader/reader.h"
 #include "io/text/decimal.h"
 #include "io/text/words.h"
 #include "io/writer/writer.h"
@@ -10,6 +11,7 @@ typedef struct amender {
     osd_text text;
     const char *copied;  /* the text before this is written */
     osd_interner tagged; /* the pairs of vertices that get a tag; a corner is paired with OSD_NONE */
+    const char *way;     /* from the output to the folder of the text */
     uint32_t vertex;
 } amender;
 
@@ -30,6 +32,15 @@ static osd_status amend_vertex(amender *a) {
     }
     ++a->vertex;
     return OSD_OK;
+}
+
+static osd_status amend_library(amender *a) {
+    const osd_word name = osd_text_rest(&a->text);
+    if (*a->way == '\0') return OSD_OK;
+    const char *copy = osd_word_keep(a->writer.pool, "", name);
+    if (copy == NULL) return OSD_NO_MEMORY(a->writer.error);
+    OSD_TRY(skip(a, name.begin, name.end));
+    return osd_write_link(&a->writer, a->way, copy);
 }
 
 static uint32_t number_of(amender *a, uint32_t from, uint32_t to) {
@@ -75,11 +86,13 @@ static osd_status amend(osd_writer *writer) {
         if (number_of(a, d->creases[i].from, d->creases[i].to) == OSD_NONE) return OSD_NO_MEMORY(writer->error);
     for (uint32_t i = 0; i < d->sharp_vertex_count; ++i)
         if (number_of(a, d->sharp_vertices[i].vertex, OSD_NONE) == OSD_NONE) return OSD_NO_MEMORY(writer->error);
+    OSD_TRY(osd_writer_way_to(writer, d->folder, &a->way));
     const uint32_t changed = a->tagged.entries.count;
     do {
         osd_word keyword;
         if (!osd_text_word(&a->text, &keyword)) continue;
         if (osd_word_is(keyword, "v")) OSD_TRY(amend_vertex(a));
+        if (osd_word_is(keyword, "mtllib")) OSD_TRY(amend_library(a));
         if (osd_word_is(keyword, "t")) OSD_TRY(drop_replaced_tag(a, keyword, changed));
     } while (osd_text_next_statement(&a->text));
     if (a->vertex != d->vertex_count)

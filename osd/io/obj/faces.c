@@ -28,19 +28,22 @@ static osd_status read_index(const statement *s, osd_word word, uint32_t seen, c
     return OSD_OK;
 }
 
+/* Some exporters write 0 for "none". */
+static bool is_given(osd_word index) { return osd_word_size(index) != 0 && !osd_word_is(index, "0"); }
+
 osd_status osd_obj_read_face(osd_text *text, uint32_t vertices_seen, uint32_t uvs_seen, osd_obj_faces out,
                              osd_pool *pool, osd_error *error) {
     const statement s = {text->name, text->line, error};
     uint32_t size = 0;
     bool fits = true;
     for (osd_word word; fits && osd_text_word(text, &word); ++size) {
-        uint32_t vertex = 0, uv = OSD_NONE;
+        uint32_t vertex = 0, uv = OSD_NONE, normal = OSD_NONE;
         OSD_TRY(read_index(&s, osd_obj_split(&word), vertices_seen, "vertex", &vertex));
         const osd_word uv_word = osd_obj_split(&word);
-        /* Some exporters write 0 for "none". */
-        if (out.uvs != NULL && osd_word_size(uv_word) != 0 && !osd_word_is(uv_word, "0"))
-            OSD_TRY(read_index(&s, uv_word, uvs_seen, "UV", &uv));
-        fits = OSD_PUSH(pool, *out.vertices, vertex) && (out.uvs == NULL || OSD_PUSH(pool, *out.uvs, uv));
+        if (out.uvs != NULL && is_given(uv_word)) OSD_TRY(read_index(&s, uv_word, uvs_seen, "UV", &uv));
+        if (out.normals != NULL && is_given(word)) OSD_TRY(read_index(&s, word, out.normals_seen, "normal", &normal));
+        fits = OSD_PUSH(pool, *out.vertices, vertex) && (out.uvs == NULL || OSD_PUSH(pool, *out.uvs, uv)) &&
+               (out.normals == NULL || OSD_PUSH(pool, *out.normals, normal));
     }
     if (fits && OSD_PUSH(pool, *out.sizes, size) && OSD_PUSH(pool, *out.lines, s.line)) return OSD_OK;
     return OSD_FAIL_AT(error, OSD_ERROR_MEMORY, s.file, s.line,

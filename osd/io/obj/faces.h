@@ -11,7 +11,8 @@ osd_word osd_obj_split(osd_word *word);
 
 typedef struct osd_obj_faces {
     osd_index_list *sizes, *vertices, *lines;
-    osd_index_list *uvs; /* OSD_NONE for a corner with none; NULL if they are not wanted */
+    osd_index_list *uvs, *normals; /* OSD_NONE for a corner with none; NULL if they are not wanted */
+    uint32_t normals_seen;
 } osd_obj_faces;
 
 /* Adds the rest of the statement to the lists. A negative index counts back from the vertices or UVs seen so far. A

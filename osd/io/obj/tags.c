@@ -233,5 +233,33 @@ osd_status osd_obj_tag(osd_obj *obj) {
         OSD_TRY(read_values(obj));
         return tags[i].read(obj);
     }
+    osd_obj_note_unknown(obj, name);
+    return OSD_OK;
+}
+
+static osd_status renumber_face(osd_obj *obj, uint32_t line, uint32_t *face) {
+    const osd_index_list skipped = obj->skipped_faces;
+    uint32_t before = 0; /* by bisection */
+    for (uint32_t end = skipped.count; before < end;) {
+        const uint32_t middle = (before + end) / 2;
+        if (skipped.items[middle] < *face)
+            before = middle + 1;
+        else
+            end = middle;
+    }
+    obj->line = line;
+    if (before < skipped.count && skipped.items[before] == *face)
+        return OSD_OBJ_FAIL(obj, "the tag is for face %u, counted from 0, which has fewer than 3 corners", *face);
+    *face -= before;
+    return OSD_OK;
+}
+
+osd_status osd_obj_finish_tags(osd_obj *obj) {
+    for (uint32_t i = 0; i < obj->holes.count; ++i)
+        OSD_TRY(renumber_face(obj, obj->lines[OSD_ITEM_HOLE].items[i], &obj->holes.items[i]));
+    for (uint32_t i = 0; i < obj->edits.count; ++i)
+        OSD_TRY(renumber_face(obj, obj->lines[OSD_ITEM_EDIT].items[i], &obj->edits.items[i].face));
+    if (obj->propagate_corners && obj->uv_interpolation == OSD_UV_CORNERS_PLUS1)
+        obj->uv_interpolation = OSD_UV_CORNERS_PLUS2;
     return OSD_OK;
 }

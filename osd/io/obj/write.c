@@ -82,14 +82,40 @@ static osd_status write_tags(osd_writer *w) {
     return osd_write_sharpness(w, d, "\n");
 }
 
+/* Each vertex takes the colour of its last corner. One in no face is black. */
+static const float *colours_of_vertices(const osd_writer *w, const osd_attribute *a) {
+    float *colours = OSD_NEW_ZEROED(w->pool, float, 3 * (uint64_t)w->mesh->vertex_count);
+    for (size_t corner = 0; colours != NULL && corner < w->corner_count; ++corner)
+        memcpy(colours + 3 * (size_t)w->mesh->face_vertices[corner], a->values + (size_t)a->indices[corner] * a->width,
+               3 * sizeof(float));
+    return colours;
+}
+
+static void warn_of_the_rest(const osd_writer *w, const osd_attribute *seamed) {
+    const osd_mesh_desc *mesh = w->mesh;
+    for (const osd_attribute *a = mesh->attributes; a != NULL && a < mesh->attributes + mesh->attribute_count; ++a)
+        if (a == seamed)
+            osd_warn_at(w->pool->context, w->draft.path, 0,
+                        "the seams in the colours are left out: OBJ has one for each vertex; write .ply or .glb");
+        else
+            osd_attribute_warn(w->pool->context, w->draft.path, a,
+                               a->domain == OSD_DOMAIN_FACE ? "OBJ has no place for it; write .ply"
+                                                            : "OBJ has no place for it; write .ply or .glb");
+    for (uint64_t i = 0; i < mesh->texture_file_count; ++i)
+        osd_warn_at(w->pool->context, w->draft.path, 0,
+                    "the texture '%.200s' is left out: OBJ would need a material file; write .ply or .glb",
+                    mesh->texture_files[i]);
+}
+
 static osd_status write_obj(osd_writer *w) {
     static const char *const keywords[] = {"o", "g", "usemtl"};
     const osd_mesh_desc *mesh = w->mesh;
-    for (uint32_t i = 0; i < mesh->material_library_count; ++i) {
-        OSD_TRY(osd_write_text(w, "mtllib "));
-        OSD_TRY(osd_write_name(w, mesh->material_libraries[i]));
-    }
-    OSD_TRY(osd_write_rows(w, mesh->vertex_count, encode_rows, &(rows){"v", mesh->positions, mesh->colours, 3}));
+    const float *colours = mesh->colours;
+    const osd_attribute *seamed = colours == NULL ? osd_attributes_find(w->attributes, OSD_CORNER_COLOUR) : NULL;
+    if (seamed != NULL && (seamed->role != OSD_ROLE_COLOUR || seamed->domain != OSD_DOMAIN_CORNER)) seamed = NULL;
+    if (seamed != NULL && (colours = colours_of_vertices(w, seamed)) == NULL) return OSD_NO_MEMORY(w->error);
+    OSD_TRY(osd_write_links(w, "mtllib", mesh->material_libraries, mesh->material_library_count));
+    OSD_TRY(osd_write_rows(w, mesh->vertex_count, encode_rows, &(rows){"v", mesh->positions, colours, 3}));
     if (mesh->face_uvs != NULL)
         OSD_TRY(osd_write_rows(w, mesh->uv_count, encode_rows, &(rows){"vt", mesh->uvs, NULL, 2}));
     if (mesh->face_normals != NULL)
@@ -108,10 +134,14 @@ static osd_status write_obj(osd_writer *w) {
         end = osd_end_of_names(mesh, face);
         OSD_TRY(osd_write_faces(w, face, end, &corner, encode_faces, mesh));
     }
-    for (uint64_t i = 0; i < mesh->attribute_count; ++i)
-        osd_attribute_warn(w->pool->context, w->draft.path, &mesh->attributes[i],
-                           "OBJ has no place for it; write .ply or .glb");
+    warn_of_the_rest(w, seamed);
     return write_tags(w);
 }
 
-const osd_format_writer osd_obj_writer = {write_obj, NULL};
+static osd_status forecast_obj(const osd_writer *w, uint64_t *bytes) {
+    const bool has_seams = osd_attributes_find(w->attributes, OSD_CORNER_COLOUR) != NULL;
+    *bytes = has_seams ? 3 * sizeof(float) * (uint64_t)w->mesh->vertex_count : 0;
+    return OSD_OK;
+}
+
+const osd_format_writer osd_obj_writer = {write_obj, .forecast = forecast_obj};

@@ -212,6 +212,15 @@ static bool add_labels(builder *b, uint32_t kind, const osd_float_list *indices)
     return keep_words(b->pool, names, &labels->names) && KEEP_SOME(b, labels->faces, 1, b->faces);
 }
 
+static bool vertex_uvs_differ(const builder *b) {
+    const osd_float_list own = b->contents.vertex_uvs;
+    for (size_t i = 0; own.count != 0 && i < 2 * (size_t)b->corner_count; ++i) {
+        const size_t at = 2 * (size_t)b->desc.face_vertices[i / 2] + i % 2;
+        if (at < own.count && own.items[at] != b->desc.uvs[2 * (size_t)b->desc.face_uvs[i / 2] + i % 2]) return true;
+    }
+    return false;
+}
+
 static bool add_data(builder *b) {
     static const char *const reserved[] = {OSD_UV,          OSD_COLOUR, OSD_NORMAL, OSD_ALPHA, OSD_CORNER_COLOUR,
                                            OSD_FACE_COLOUR, "tangent"};
@@ -230,6 +239,8 @@ static bool add_data(builder *b) {
     }
     for (uint32_t kind = 0; kind < OSD_LABEL_KINDS; ++kind)
         if (labels_in(b, kind)->faces == NULL && c->names[kind].count != 0 && !add_labels(b, kind, NULL)) return false;
+    if (d->face_uvs != NULL && vertex_uvs_differ(b))
+        osd_warn_at(b->pool->context, b->reading->path, 0, "the vertices' UVs are left out: the faces list others");
     if (d->face_uvs == NULL && c->vertex_uvs.count != 0) {
         clear_not_finite(b, OSD_UV, c->vertex_uvs);
         d->uvs = c->vertex_uvs.items, d->uv_count = d->vertex_count, d->face_uvs = d->face_vertices;

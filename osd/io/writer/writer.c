@@ -1,5 +1,7 @@
 #include "io/writer/writer.h"
 
+#include "io/writer/polygon.h"
+
 #include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
@@ -33,11 +35,16 @@ osd_status osd_write_text(osd_writer *w, const char *format, ...) {
     return osd_write_bytes(w, text, strlen(text));
 }
 
-osd_status osd_write_name(osd_writer *w, const char *name) {
+osd_status osd_write_text_of_name(osd_writer *w, const char *name) {
     for (; *name != '\0'; ++name) {
         const bool joins = *name == '\\' && (name[1 + strspn(name + 1, " ")] == '\0');
         OSD_TRY(osd_write_bytes(w, (unsigned char)*name < ' ' || *name == 0x7F || joins ? "_" : name, 1));
     }
+    return OSD_OK;
+}
+
+osd_status osd_write_name(osd_writer *w, const char *name) {
+    OSD_TRY(osd_write_text_of_name(w, name));
     return osd_write_bytes(w, "\n", 1);
 }
 
@@ -100,7 +107,7 @@ osd_status osd_write_faces(osd_writer *w, uint32_t begin, uint32_t end, uint64_t
 }
 
 uint64_t osd_writer_size_chunks(osd_writer *w, const osd_context *context) {
-    uint32_t more = 0;
+    uint32_t more = w->more_corner_bytes;
     for (uint32_t i = 0; i < w->attributes.count; ++i)
         if (!osd_attribute_has_fields(&w->attributes.items[i])) more += 4 * (w->attributes.items[i].width + 1);
     w->chunk_count = osd_min(OSD_MOST_CHUNKS, osd_context_thread_count(context));
@@ -128,6 +135,19 @@ osd_status osd_writer_run(osd_writer *w, const char *path, osd_status (*contents
     if (progress.cancelled) status = OSD_CANCELLED(w->error);
     w->pool->progress = NULL;
     return osd_draft_close(&w->draft, status == OSD_OK ? flush(w) : status, w->error);
+}
+
+osd_status osd_writer_check_polygons(const osd_writer *w) {
+    const uint32_t *vertices = w->mesh->face_vertices;
+    for (uint32_t face = 0; w->largest_face > OSD_MOST_CONCAVE_CORNERS && face < w->mesh->face_count; ++face) {
+        const uint32_t size = osd_desc_face_size(w->mesh, face);
+        if (size > OSD_MOST_CONCAVE_CORNERS && !osd_polygon_is_fan(w->mesh->positions, vertices, size))
+            return OSD_FAIL_AT(w->error, OSD_ERROR_LIMIT, w->draft.path, 0,
+                               "face %u is concave, and its %u corners are past the limit of %d; write .ply instead",
+                               face, size, OSD_MOST_CONCAVE_CORNERS);
+        vertices += size;
+    }
+    return OSD_OK;
 }
 
 osd_face_names osd_names_of_face(const osd_mesh_desc *mesh, uint32_t face) {

@@ -23,7 +23,7 @@ typedef struct osd_writer {
     const osd_mesh_desc *mesh; /* checked */
     osd_attributes attributes;
     uint64_t corner_count;
-    uint32_t largest_face;
+    uint32_t largest_face, more_corner_bytes;
     osd_pool *pool;
     osd_error *error;
     osd_draft draft;
@@ -44,10 +44,22 @@ osd_status osd_write_bytes(osd_writer *writer, const char *bytes, size_t size);
 osd_status osd_write_text(osd_writer *writer, const char *format, ...) OSD_PRINTF(2, 3); /* under 256 bytes */
 /* Ends a line with a name. What could end the line early, or join it to the next, becomes '_'. */
 osd_status osd_write_name(osd_writer *writer, const char *name);
+/* The same without the line's end. */
+osd_status osd_write_text_of_name(osd_writer *writer, const char *name);
 osd_status osd_write_rows(osd_writer *writer, uint32_t count, osd_encoder *encode, const void *source);
 /* Writes faces [begin, end), and moves `*corner` past them. */
 osd_status osd_write_faces(osd_writer *writer, uint32_t begin, uint32_t end, uint64_t *corner, osd_encoder *encode,
                            const void *source);
+
+/* What to put before a name that starts from `folder`, so that it starts from the output's. "" if that is NULL. */
+osd_status osd_writer_way_to(osd_writer *writer, const char *folder, const char **way);
+/* Writes the name of another file, or a list of material libraries, after that way if it is relative. */
+osd_status osd_write_link(osd_writer *writer, const char *way, const char *names);
+/* A line for each of the mesh's links. */
+osd_status osd_write_links(osd_writer *writer, const char *keyword, const char *const *names, uint64_t count);
+
+/* For a format of triangles: refuses a polygon that would take too long to cut. */
+osd_status osd_writer_check_polygons(const osd_writer *writer);
 
 osd_status osd_write_float(osd_writer *writer, float value); /* as text */
 /* The OBJ tags of creases and sharp vertices. */
@@ -111,8 +123,9 @@ typedef struct osd_format_writer {
     /* From counts alone: gives the memory that `write` takes, or fails if the format cannot hold the mesh. It is NULL
      * for a format that takes none and holds any. */
     osd_status (*forecast)(const osd_writer *writer, uint64_t *bytes);
+    uint32_t more_corner_bytes; /* that its encoders take, beyond OSD_CORNER_BYTES; a multiple of 4 */
 } osd_format_writer;
 
-extern const osd_format_writer osd_obj_writer, osd_ply_writer, osd_glb_writer;
+extern const osd_format_writer osd_obj_writer, osd_ply_writer, osd_glb_writer, osd_stl_writer;
 
 #endif

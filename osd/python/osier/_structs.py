@@ -1,6 +1,6 @@
-"""The structs of <osd/osd.h>, <osd/device.h> and <osd/refine.h>."""
+"""The structs of <osd/osd.h>, <osd/device.h>, <osd/prepare.h> and <osd/refine.h>."""
 
-from ctypes import CFUNCTYPE, Structure, c_char, c_char_p, c_uint32, c_uint64, c_void_p, sizeof
+from ctypes import CFUNCTYPE, Structure, c_char, c_char_p, c_float, c_uint32, c_uint64, c_void_p, sizeof
 from typing import Any
 
 
@@ -73,6 +73,19 @@ class MeshDesc(Sized):
         *pointers("folder texture_files"),
         ("texture_file_count", c_uint64),
     )
+
+
+class PrepareDesc(Sized):
+    _fields_ = (
+        *words("struct_size weld"),
+        ("crease_angle_degrees", c_float),
+        *words("hard_edges ignore_normals reserved"),
+        *pointers("weld_groups smoothing_groups"),
+    )
+
+
+class SurveyInfo(Sized):
+    _fields_ = (*words("struct_size piece_count coincident_vertex_count"),)
 
 
 class Channel(Structure):

@@ -14,7 +14,7 @@ from numpy.typing import ArrayLike, NDArray
 from . import _checks as checks
 from ._checks import Floats, Indices
 from ._library import Handle, InputError, LeftOutWarning, call, context, copied, encoded
-from ._structs import Labels, MeshDesc
+from ._structs import Labels, MeshDesc, PrepareDesc, SurveyInfo
 from .attributes import Attribute, describe_attributes, listed_attributes, view_attribute
 
 Scheme = Literal["catmark", "loop", "bilinear"]
@@ -35,6 +35,18 @@ class Edits(NamedTuple):
     rows: Indices
     children: Indices
     values: Floats
+
+
+class Survey(NamedTuple):
+    pieces: int
+    coincident_vertices: int
+
+
+def _preparing(weld: bool | None, crease_angle: float | None, hard_edges: bool) -> PrepareDesc:
+    # To the library 0 means no angle, so here it becomes the least that is one.
+    degrees = 0.0 if crease_angle is None else float(crease_angle) or float(np.finfo(np.float32).tiny)
+    mode = 0 if weld is None else 1 if weld else 2  # an osd_weld
+    return PrepareDesc(weld=mode, crease_angle_degrees=degrees, hard_edges=bool(hard_edges))
 
 
 def _face_names(name: str, value: ArrayLike | None) -> Indices | None:
@@ -76,6 +88,7 @@ class Mesh:
     face_groups: Indices | None = None
     material_libraries: tuple[str, ...] = ()
     folder: str | None = None
+    texture_files: tuple[str, ...] = ()
 
     def __init__(
         self,
@@ -106,11 +119,12 @@ class Mesh:
         face_groups: ArrayLike | None = None,
         material_libraries: Sequence[str] = (),
         folder: str | os.PathLike[str] | None = None,
+        texture_files: Sequence[str] = (),
     ) -> None:
         """`faces` is a table, lists of any lengths, or flat with `face_sizes`. `creases` are pairs of vertices.
 
         Without `face_uvs`, there is a UV for each vertex. In `face_materials` and its like, -1 is none.
-        `folder` is where the names of material libraries start from.
+        `folder` is where the names of material libraries and texture files start from.
         """
         flat, sizes = checks.polygons("faces", faces)
         if face_sizes is not None:
@@ -140,6 +154,7 @@ class Mesh:
             groups=tuple(map(str, groups)),
             face_groups=_face_names("face_groups", face_groups),
             material_libraries=tuple(map(str, material_libraries)),
+            texture_files=tuple(map(str, texture_files)),
             folder=None if folder is None else os.fspath(Path(folder).absolute()),
             colours=None if colours is None else checks.floats("colours", colours, 3),
             attributes=tuple(attributes),
@@ -176,10 +191,13 @@ class Mesh:
         return replace(self, **changes)
 
     def same_tables(self, other: "Mesh") -> bool:
-        """Whether the two differ in nothing but their positions, so that one refiner serves both."""
+        """Whether the two differ in nothing but their positions, so that one refiner serves both.
+
+        The names of material libraries and texture files depend on a file's folder, and do not count.
+        """
         if len(self.attributes) != len(other.attributes):
             return False
-        apart = "vertices", "edits", "attributes", "folder"
+        apart = "vertices", "edits", "attributes", "folder", "material_libraries", "texture_files"
         pairs = [(getattr(self, f.name), getattr(other, f.name)) for f in fields(self) if f.name not in apart]
         for own, others in zip(self.attributes, other.attributes, strict=True):
             pairs += [(getattr(own, f.name), getattr(others, f.name)) for f in fields(own)]
@@ -231,6 +249,7 @@ class Mesh:
                 setattr(desc, kind, Labels(address_of(names), faces.ctypes.data, len(names)))
         desc.material_libraries = address_of(self.material_libraries)
         desc.material_library_count = len(self.material_libraries)
+        desc.texture_files, desc.texture_file_count = address_of(self.texture_files), len(self.texture_files)
         if self.folder is not None:
             kept.append(ctypes.create_string_buffer(encoded(self.folder).rstrip(b"/") + b"/"))
             desc.folder = ctypes.addressof(kept[-1])
@@ -241,9 +260,62 @@ class Mesh:
         return desc
 
     @classmethod
-    def read(cls, path: str | os.PathLike[str], scheme: Scheme = "catmark") -> "Mesh":
-        """Reads an OBJ file with its tags, or a PLY file."""
-        handle, desc = Handle("mesh", context(), encoded(path), verb="read"), MeshDesc()
+    def read(
+        cls,
+        path: str | os.PathLike[str],
+        scheme: Scheme = "catmark",
+        *,
+        weld: bool | None = None,
+        crease_angle: float | None = None,
+        hard_edges: bool = False,
+    ) -> "Mesh":
+        """Reads a file of any format that `osier` does. The options are its --weld, --crease-angle and --hard-edges.
+
+        With a `weld` of None, a format that cannot share vertices is welded, and any other mesh that is split warns.
+        """
+        options = _preparing(weld, crease_angle, hard_edges)
+        return cls._copied(Handle("mesh", context(), encoded(path), options, verb="read_prepared"), scheme)
+
+    def prepared(
+        self,
+        *,
+        weld: bool = False,
+        crease_angle: float | None = None,
+        normals: ArrayLike | None = None,
+        face_normals: Polygons | None = None,
+        smoothing_groups: ArrayLike | None = None,
+    ) -> "Mesh":
+        """A copy that is welded, or has infinitely sharp edges where it bends by more than `crease_angle` degrees.
+
+        Edges are also sharp where `normals` are split, and between `smoothing_groups`, of which each face has one and
+        0 is flat. Without `face_normals`, there is a normal for each vertex.
+        """
+        desc = self.describe()
+        options = _preparing(bool(weld), crease_angle, normals is not None or smoothing_groups is not None)
+        if normals is None and face_normals is not None:
+            raise InputError("face_normals needs normals")
+        if normals is not None:
+            values = checks.floats("normals", normals, 3)
+            corners = self.faces if face_normals is None else checks.polygons("face_normals", face_normals)[0]
+            if len(corners) != len(self.faces):
+                raise InputError(f"face_normals has {len(corners)} corners, and faces has {len(self.faces)}")
+            desc.normals, desc.normal_count, desc.face_normals = values.ctypes.data, len(values), corners.ctypes.data
+        if smoothing_groups is not None:
+            groups = checks.indices("smoothing_groups", smoothing_groups)
+            if len(groups) != len(self.face_sizes):
+                raise InputError(f"smoothing_groups has {len(groups)} faces, not {len(self.face_sizes)}")
+            options.smoothing_groups = groups.ctypes.data
+        return self._copied(Handle("mesh", context(), desc, options, verb="prepare"), self.scheme)
+
+    def survey(self) -> Survey:
+        """Counts the pieces, and the vertices that welding would remove."""
+        info = SurveyInfo()
+        call("osd_mesh_survey", context(), Handle("mesh", context(), self.describe()), info)
+        return Survey(info.piece_count, info.coincident_vertex_count)
+
+    @classmethod
+    def _copied(cls, handle: Handle, scheme: Scheme) -> "Mesh":
+        desc = MeshDesc()
         call("osd_mesh_describe", handle, desc)
         sizes = copied(desc.face_sizes, np.int32, desc.face_count)
         creases = copied(desc.creases, np.int32, desc.crease_count, 3)
@@ -272,6 +344,7 @@ class Mesh:
             colours=copied(desc.colours, np.float32, desc.vertex_count, 3) if desc.colours else None,
             attributes=[view_attribute(entry, int(sizes.sum()), handle) for entry in listed_attributes(desc)],
             material_libraries=_copy_names(desc.material_libraries, desc.material_library_count),
+            texture_files=_copy_names(desc.texture_files, desc.texture_file_count),
             folder=os.fsdecode(ctypes.string_at(desc.folder)) if desc.folder else None,
             **names,
             edits=edits if desc.edit_count else None,
@@ -280,12 +353,12 @@ class Mesh:
         )
 
     def write(self, path: str | os.PathLike[str]) -> None:
-        """Writes .obj with the tags, or .ply or .glb without them. The file appears whole or not at all."""
+        """Writes .obj with the tags, or .ply, .stl or .glb without them. The file appears whole or not at all."""
         if self.edits:
             raise InputError("hierarchical edits cannot be written")
         write(path, self.describe())
 
 
 def write(path: str | os.PathLike[str], desc: MeshDesc) -> None:
-    kind = checks.choice("the file's extension", Path(path).suffix.lower(), (".obj", ".ply", ".glb"))
+    kind = checks.choice("the file's extension", Path(path).suffix.lower(), (".obj", ".ply", ".glb", ".stl"))
     call("osd_file_write", context(), encoded(path), kind, desc)

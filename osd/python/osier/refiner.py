@@ -229,7 +229,7 @@ class Refined:
         return desc
 
     def write(self, path: str | os.PathLike[str]) -> None:
-        """Writes .obj, .ply or .glb, whole or not at all: the file that `osier subdivide` would."""
+        """Writes .obj, .ply, .stl or .glb, whole or not at all: the file that `osier subdivide` would."""
         meshes.write(path, self.describe())
 
 
