@@ -41,9 +41,10 @@ function(osier_suite kind name)
 endfunction()
 
 osier_support(unit)
-foreach(name agreement arguments crowd drawing host memory obj ply preparing refining rules sampling shading surface tables writing)
+foreach(name agreement arguments crowd drawing host memory obj ply preparing refining rules sampling scenes shading surface tables writing)
     osier_suite(unit ${name})
 endforeach()
+target_compile_definitions(unit_scenes PRIVATE TESTS_FOLDER="${CMAKE_CURRENT_SOURCE_DIR}")
 
 if(CMAKE_SYSTEM_NAME STREQUAL "Linux")
     osier_suite(unit cgroups)

@@ -44,12 +44,9 @@ static osd_status upload_blocks(const osd_texture *texture, bool srgb, view_text
     return OSD_OK;
 }
 
-osd_status view_texture_load(osd_context *context, const char *path, bool holds_normals, view_texture *out,
-                             osd_error *error) {
-    osd_texture *texture = NULL;
-    osd_image *image = NULL;
-    APP_TRY(app_has_ending(path, ".dds") ? osd_texture_read(context, path, &texture, error)
-                                         : osd_image_read(context, path, &image, error));
+/* Takes one of the two, and destroys it. */
+static osd_status make_texture(const char *path, osd_texture *texture, osd_image *image, bool holds_normals,
+                               view_texture *out, osd_error *error) {
     glGenTextures(1, &out->name);
     glBindTexture(GL_TEXTURE_2D, out->name);
     glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_MIN_FILTER, GL_LINEAR_MIPMAP_LINEAR);
@@ -61,6 +58,23 @@ osd_status view_texture_load(osd_context *context, const char *path, bool holds_
         status = app_fail(error, OSD_ERROR_DEVICE, "%s: it is too large for OpenGL", path);
     if (status != OSD_OK) view_texture_free(out);
     return status;
+}
+
+osd_status view_texture_load(osd_context *context, const char *path, bool holds_normals, view_texture *out,
+                             osd_error *error) {
+    osd_texture *texture = NULL;
+    osd_image *image = NULL;
+    APP_TRY(app_has_ending(path, ".dds") ? osd_texture_read(context, path, &texture, error)
+                                         : osd_image_read(context, path, &image, error));
+    return make_texture(path, texture, image, holds_normals, out, error);
+}
+
+osd_status view_texture_parse(osd_context *context, const void *bytes, size_t size, bool holds_normals,
+                              view_texture *out, osd_error *error) {
+    static const char name[] = "an image";
+    osd_image *image = NULL;
+    APP_TRY(osd_image_parse(context, name, bytes, size, &image, error));
+    return make_texture(name, NULL, image, holds_normals, out, error);
 }
 
 void view_texture_free(view_texture *texture) {

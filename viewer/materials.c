@@ -2,6 +2,7 @@
 
 #include "io/mtl/mtl.h"
 
+#include <osd/scene.h>
 #include <string.h>
 
 enum { MOST_IMAGE_BYTES = 1 << 28 };
@@ -41,6 +42,21 @@ static void read_library(const view_document *d, const char *path, view_material
     osd_pool_free(pool);
 }
 
+static void read_scene(const view_document *d, view_material *items) {
+    osd_scene *scene = NULL;
+    osd_error ignored;
+    if (osd_scene_read(d->context, d->path, NULL, &scene, &ignored) != OSD_OK) return;
+    for (uint32_t i = 0; i < d->cage.materials.name_count; ++i) {
+        osd_scene_material_info m = {.struct_size = sizeof m};
+        if (osd_scene_describe_material(scene, i, &m, &ignored) != OSD_OK) continue;
+        memcpy(items[i].colour, m.colour, sizeof m.colour);
+        view_texture_parse(d->context, m.texture, (size_t)m.texture_bytes, false, &items[i].texture, &ignored);
+        view_texture_parse(d->context, m.normal_texture, (size_t)m.normal_texture_bytes, true, &items[i].normals,
+                           &ignored);
+    }
+    osd_scene_destroy(scene);
+}
+
 view_materials view_materials_load(const view_document *d) {
     static const view_material defaults[] = {{.colour = {0.80f, 0.76f, 0.70f}},
                                              {.colour = {0.45f, 0.62f, 0.75f}},
@@ -55,6 +71,7 @@ view_materials view_materials_load(const view_document *d) {
         resolve(d->path, d->cage.material_libraries[i], path);
         read_library(d, path, m.items);
     }
+    if (m.items != NULL && app_is_gltf(d->path)) read_scene(d, m.items);
     return m;
 }
 

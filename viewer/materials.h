@@ -1,4 +1,5 @@
-/* The colours and textures that a cage's material files give. Whatever is missing or unreadable gets a default. */
+/* The colours and textures that a cage's material files, or its glTF file, give. Whatever is missing or unreadable gets
+ * a default. */
 #ifndef OSD_VIEWER_MATERIALS_H
 #define OSD_VIEWER_MATERIALS_H
 

@@ -39,5 +39,5 @@ char *app_read_file(osd_context *context, const char *path, size_t most, size_t 
 
 bool app_can_amend(const char *text, size_t size, const osd_prepare_desc *options) {
     return osd_bytes_are_obj(text, size) != 0 && options->weld != OSD_WELD_ON && options->crease_angle_degrees == 0 &&
-           options->hard_edges == 0;
+           options->hard_edges == 0 && options->quads == 0;
 }

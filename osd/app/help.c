@@ -46,6 +46,7 @@ const app_flag_spec app_flags[] = {
     {APP_MAX_TRIANGLES, "--max-triangles", "N", "loosen the goal until there are no more than this"},
     {APP_WELD, "--weld", NULL, "merge the cage's coincident vertices, keeping seams (default for STL and glTF)"},
     {APP_NO_WELD, "--no-weld", NULL, "keep the cage's vertices as the file has them"},
+    {APP_QUADS, "--quads", NULL, "pair the cage's triangles back into the quads that an exporter split"},
     {APP_CREASE_ANGLE, "--crease-angle", "DEG", "make edges that bend more than this infinitely sharp"},
     {APP_HARD_EDGES, "--hard-edges", NULL, "make the borders of smoothing groups, and split normals, infinitely sharp"},
     {APP_ASSET_ROOT, "--asset-root", "DIR", "the cage may also use buffers, materials and images from this folder"},

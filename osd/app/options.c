@@ -1,5 +1,6 @@
 #include "app/options.h"
 
+#include "app/files.h"
 #include "app/output.h"
 
 const char *app_scheme_name(osd_scheme scheme) {
@@ -10,6 +11,10 @@ bool app_takes(const app_command *command, app_flag flag) {
     const app_flag *taken = command->flags;
     while (*taken != APP_END && *taken != flag) ++taken;
     return *taken != APP_END;
+}
+
+bool app_keeps_scene(const app_options *o) {
+    return o->output != NULL && o->format == OSD_FORMAT_GLB && o->goal.flag != APP_PIXELS && app_is_gltf(o->input);
 }
 
 osd_status app_read_cage(app_job *job, const char *path) {

@@ -34,6 +34,7 @@ typedef enum app_flag {
     APP_TRIANGLES,
     APP_WELD,
     APP_NO_WELD,
+    APP_QUADS,
     APP_CREASE_ANGLE,
     APP_HARD_EDGES,
     APP_ASSET_ROOT,
@@ -101,7 +102,7 @@ typedef enum app_flag {
 } app_flag;
 
 #define APP_FLAGS(...) ((const app_flag[]){__VA_ARGS__, APP_END})
-#define APP_PREPARING APP_WELD, APP_NO_WELD, APP_CREASE_ANGLE, APP_HARD_EDGES, APP_ASSET_ROOT
+#define APP_PREPARING APP_WELD, APP_NO_WELD, APP_QUADS, APP_CREASE_ANGLE, APP_HARD_EDGES, APP_ASSET_ROOT
 #define APP_SURFACE_RULES APP_PREPARING, APP_SCHEME, APP_BOUNDARY, APP_CREASING, APP_TRIANGLES
 #define APP_RULES APP_LEVEL, APP_SURFACE_RULES
 #define APP_SHADING APP_LIMIT, APP_NORMALS, APP_UV_INTERPOLATION, APP_NO_UVS
@@ -191,6 +192,9 @@ typedef struct app_command {
 } app_command;
 
 bool app_takes(const app_command *command, app_flag flag);
+/* Whether the job takes glTF to glTF, and so works on a scene's meshes in turn. A camera's goal differs from one
+ * instance to the next, so with that the scene becomes one mesh. */
+bool app_keeps_scene(const app_options *options);
 /* Fills `mesh` and `cage`. */
 osd_status app_read_cage(app_job *job, const char *path);
 

@@ -89,7 +89,8 @@ static osd_status load_and_run(const app_command *command, app_job *job) {
     APP_TRY(osd_context_create(&job->options.context, &job->context, &job->error));
     APP_TRY(app_charge_program(job->context, &job->error));
     APP_TRY(app_check_paths(command, job));
-    if (command->inputs == APP_ONE_CAGE && job->options.crowd == 0 && !job->options.has_frames)
+    if (command->inputs == APP_ONE_CAGE && job->options.crowd == 0 && !job->options.has_frames &&
+        !app_keeps_scene(&job->options))
         APP_TRY(app_read_cage(job, job->options.input));
     APP_TRY(command->run(job));
     if (fflush(stdout) == 0 && ferror(stdout) == 0) return OSD_OK;

@@ -186,6 +186,7 @@ const char *app_apply(const app_flag_spec *spec, const char *value, app_options 
     case APP_LEVEL: o->tables.level_count = n, o->has_level = true; break;
     case APP_WELD: o->prepare.weld = OSD_WELD_ON; break;
     case APP_NO_WELD: o->prepare.weld = OSD_WELD_OFF; break;
+    case APP_QUADS: o->prepare.quads = 1; break;
     case APP_CREASE_ANGLE: return apply_crease_angle(value, &o->prepare.crease_angle_degrees);
     case APP_HARD_EDGES: o->prepare.hard_edges = 1; break;
     case APP_ASSET_ROOT: o->context.asset_root = value; break;

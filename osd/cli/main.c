@@ -9,7 +9,8 @@
 
 static const app_command commands[] = {
     {PROGRAM "subdivide", "IN -o OUT.{obj,ply,stl,glb} [options]",
-     "Subdivide an OBJ, PLY, STL or OFF cage, with its UVs, colours and names.\n"
+     "Subdivide an OBJ, PLY, STL, OFF or glTF cage, with its UVs, colours and names.\n"
+     "From glTF to .glb, the whole scene is kept, with its skins and morph targets.\n"
      "Vertices come in the stable order. Options override the file's tags. The output\n"
      "appears whole or not at all.\n\n"
      "Example: osier subdivide meshes/pawn.obj --level 4 --limit --normals -o pawn.glb\n"
@@ -40,7 +41,7 @@ static const app_command commands[] = {
      APP_ONE_CAGE, APP_FLAGS(APP_RULES, APP_THREADS, APP_MAX_MEMORY, APP_JSON), cli_tables, .roles = {"cage"}},
     {PROGRAM "align", "SOURCE TARGET [-o OUT] [options]",
      "Find the pose that puts a scan on a cloud, a mesh or a cage's surface.\n"
-     "Scans are PLY, OBJ, STL, OFF, XYZ, PTS or PTX. It prints the matrix, which takes a\n"
+     "Scans are any mesh file, XYZ, PTS or PTX. It prints the matrix, which takes a\n"
      "source point, as a column, onto the target. Without --initial it searches from many\n"
      "starts.\n\n"
      "Example: osier align scan.ply cage.obj --surface -o aligned.ply",

@@ -1,8 +1,9 @@
 /* osier subdivide */
 #include "app/frames.h"
 #include "app/paths.h"
-#include "commands.h"
+#include "scene.h"
 
+#include <inttypes.h>
 #include <osd/services.h>
 
 /* Starting CUDA takes about half a second, which one CPU thread needs for this many vertices. */
@@ -14,6 +15,8 @@ typedef struct work {
     app_job *job;
     const osd_image *heights;
     uint64_t reading_bytes; /* of the first cage */
+    cli_scene scene;
+    osd_method method; /* of the latest result; AUTO if no mesh was refined */
     /* These are for one topology. */
     osd_device *device; /* NULL for the CPU */
     osd_backend backend;
@@ -72,21 +75,25 @@ static osd_status prepare(work *w) {
         export_job.bytes_for_vertex = CLI_DISPLACING_BYTES_FOR_A_VERTEX;
         export_job.other_bytes = sizeof(float) * w->heights->pixels.width * w->heights->pixels.height;
     }
-    return app_export_admit(&export_job, o->input, o->output, o->format, &job->error);
+    /* A scene's vertices may be of any width, as PLY's may. */
+    return app_export_admit(&export_job, o->input, o->output, w->scene.scene != NULL ? OSD_FORMAT_PLY : o->format,
+                            &job->error);
 }
 
-static void report(const work *w, const char *prefix, const osd_refiner_result *refined) {
+static void report(const work *w, const char *prefix) {
     const app_options *o = &w->job->options;
     osd_device_info device = {sizeof device, .name = "the CPU"};
     if (w->device != NULL) osd_device_describe(w->device, &device, NULL);
     fputs(prefix, stderr);
     app_print_text(stderr, o->output);
-    fprintf(stderr, ": %u vertices, %u faces (%s level %u, ", refined->mesh->vertex_count, refined->mesh->face_count,
-            app_scheme_name(o->tables.scheme), o->tables.level_count);
+    fprintf(stderr, ": %" PRIu64 " vertices, %" PRIu64 " faces (%s level %u, ", w->scene.vertex_total,
+            w->scene.face_total, app_scheme_name(o->tables.scheme), o->tables.level_count);
     if (o->backend == APP_REFERENCE)
         fprintf(stderr, "reference)\n");
+    else if (w->method == OSD_METHOD_AUTO)
+        fprintf(stderr, "unchanged)\n");
     else
-        fprintf(stderr, "%s on %s)\n", refined->method == OSD_METHOD_LEAP ? "leap" : "levels", device.name);
+        fprintf(stderr, "%s on %s)\n", w->method == OSD_METHOD_LEAP ? "leap" : "levels", device.name);
 }
 
 static void warn_of_deep_edits(const app_job *job) {
@@ -100,7 +107,7 @@ static void warn_of_deep_edits(const app_job *job) {
     osd_context_warn(job->context, message);
 }
 
-static osd_status run(work *w, bool has_tables, const char *prefix) {
+static osd_status refine(work *w, bool has_tables) {
     app_job *job = w->job;
     if (displaces(job)) APP_TRY(cli_check_map_applies(job));
     if (!has_tables) APP_TRY(prepare(w));
@@ -109,16 +116,61 @@ static osd_status run(work *w, bool has_tables, const char *prefix) {
     osd_mesh_desc mesh = *refined.mesh;
     if (w->heights != NULL)
         APP_TRY(cli_displace(job, w->backend, w->heights, refined.positions, refined.normals, &mesh));
-    APP_TRY(osd_file_write(job->context, job->options.output, job->options.format, &mesh, &job->error));
+    APP_TRY(cli_deliver(job, &w->scene, &mesh));
     warn_of_deep_edits(job);
-    report(w, prefix, &refined);
+    w->method = refined.method;
     return OSD_OK;
+}
+
+/* Counts only positions and triangles, so that no scene is refused that would fit. */
+static osd_status admit_scene(const work *w) {
+    enum { POSITION_BYTES = 12, TRIANGLE_BYTES = 6 };
+    app_job *job = w->job;
+    double bytes = 0;
+    for (uint32_t i = 0; i < w->scene.count; ++i) {
+        osd_forecast size = {.struct_size = sizeof size};
+        if (w->scene.cages[i] != NULL)
+            APP_TRY(osd_tables_forecast(w->scene.cages[i], &job->options.tables, &size, &job->error));
+        bytes += POSITION_BYTES * (double)size.vertex_count + TRIANGLE_BYTES * (double)size.face_count;
+    }
+    if (bytes <= UINT32_MAX) return OSD_OK;
+    return app_fail(&job->error, OSD_ERROR_LIMIT, "%.400s: a .glb file holds at most 4 GiB; choose a lower level",
+                    job->options.output);
+}
+
+/* Where nothing is to change, the meshes keep their own data, with its normals. */
+static osd_status refine_scene(work *w) {
+    app_job *job = w->job;
+    app_options *o = &job->options;
+    const bool changes = o->tables.level_count != 0 || o->tables.limit != 0 ||
+                         o->tables.boundary == OSD_BOUNDARY_NONE || o->normals || o->no_uvs || displaces(job);
+    o->prepare.ignore_normals = o->normals || !changes;
+    APP_TRY(cli_scene_open(job, &w->scene));
+    APP_TRY(admit_scene(w));
+    for (uint32_t i = 0; i < w->scene.count; ++i) {
+        osd_scene_mesh_info info;
+        if (w->scene.cages[i] == NULL) continue;
+        APP_TRY(cli_scene_choose(job, &w->scene, i, &info));
+        if (changes) APP_TRY(refine(w, false));
+        if (!changes) w->scene.vertex_total += job->cage.vertex_count, w->scene.face_total += job->cage.face_count;
+    }
+    return osd_scene_write(w->scene.scene, o->output, &job->error);
+}
+
+static osd_status run(work *w, bool has_tables, const char *prefix) {
+    const bool is_scene = app_keeps_scene(&w->job->options);
+    w->scene = (cli_scene){0};
+    const osd_status status = is_scene ? refine_scene(w) : refine(w, has_tables);
+    if (status == OSD_OK) report(w, prefix);
+    if (is_scene) cli_scene_close(w->job, &w->scene);
+    return status;
 }
 
 static osd_status run_frame(work *w, uint32_t done, uint32_t count) {
     app_job *job = w->job;
     osd_mesh_destroy(job->mesh);
-    APP_TRY(app_read_cage(job, job->options.input));
+    job->mesh = NULL;
+    if (!app_keeps_scene(&job->options)) APP_TRY(app_read_cage(job, job->options.input));
     const bool has_tables = osd_refiner_has_tables(w->refiner, job->mesh) != 0;
     char prefix[64];
     snprintf(prefix, sizeof prefix, "[%u/%u%s] ", done + 1, count, has_tables ? "" : ", new tables");

@@ -8,6 +8,8 @@
 #include "io/stl/stl.h"
 #include "io/text/decimal.h"
 
+#include <osd/prepare.h>
+
 enum { MOST_FIELDS = 16 };
 
 typedef struct reader {
@@ -158,10 +160,28 @@ static osd_contents_reader *reader_for(const osd_source *s) {
     return osd_is_ptx(s->bytes, s->size) ? osd_ptx_read : NULL;
 }
 
+/* Only the core reads glTF. */
+static osd_status read_gltf(const osd_source *s, osd_scan **out) {
+    const osd_prepare_desc as_it_is = {sizeof as_it_is, OSD_WELD_OFF, .ignore_normals = 1};
+    osd_mesh_desc d = {.struct_size = sizeof d};
+    osd_mesh *mesh = NULL;
+    OSD_TRY(osd_mesh_read_prepared(s->pool->context, s->name, &as_it_is, &mesh, s->error));
+    osd_mesh_describe(mesh, &d, NULL);
+    const osd_scan_desc desc = {.face_count = d.face_count,
+                                .points = {d.positions, d.vertex_count, 3},
+                                .face_sizes = d.face_sizes,
+                                .face_vertices = d.face_vertices};
+    const osd_status status = osd_scan_build(s->pool->context, &desc, s->name, NULL, 0, out, s->error);
+    osd_mesh_destroy(mesh);
+    return status;
+}
+
 static osd_status read_scan(reader *r, const char *path, osd_scan **out) {
     const char *bytes = NULL;
     size_t size = 0;
     bool obj = false;
+    if (osd_name_ends_in(path, ".glb") || osd_name_ends_in(path, ".gltf"))
+        return read_gltf(&(osd_source){path, .pool = &r->pool, .error = r->error}, out);
     OSD_TRY(osd_file_read(path, &r->pool, &bytes, &size, r->error));
     const osd_source source = {path, bytes, size, &r->pool, r->error};
     osd_contents_reader *read = reader_for(&source);

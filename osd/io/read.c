@@ -14,7 +14,7 @@ static const osd_format_reader ply_reader = {osd_is_ply, read_ply, .welds = fals
                                stl_reader = {osd_is_stl, read_stl, .welds = true};
 
 /* Whatever none of these recognises is taken for OBJ, which has no mark of its own. */
-static const osd_format_reader *const readers[] = {&stl_reader, &ply_reader, &off_reader};
+static const osd_format_reader *const readers[] = {&stl_reader, &ply_reader, &off_reader, &osd_gltf_reader};
 
 static const osd_format_reader *reader_for(const char *bytes, size_t size) {
     for (size_t i = 0; i < OSD_COUNT_OF(readers); ++i)

@@ -17,7 +17,7 @@ static osd_status check(osd_raw_mesh *raw, osd_pool *pool, osd_error *error) {
     uint32_t corner_count = 0;
     OSD_TRY(osd_mesh_check(&raw->desc, &raw->origin, pool->progress, &corner_count, error));
     if (raw->desc.positions == NULL)
-        return OSD_FAIL(error, OSD_ERROR_INPUT, "welding and creasing need the mesh's positions");
+        return OSD_FAIL(error, OSD_ERROR_INPUT, "welding, pairing and creasing need the mesh's positions");
     OSD_TRY(osd_attributes_gather(&raw->desc, pool, &raw->attributes, error));
     osd_attributes_spread(raw->attributes, &raw->desc);
     return osd_attributes_check_indices(raw->attributes, corner_count, error);
@@ -49,8 +49,9 @@ static osd_status prepare(osd_raw_mesh *raw, const osd_prepare_desc *o, osd_pool
                           osd_error *error) {
     if (o->hard_edges == 0) raw->desc.face_normals = NULL;
     const bool welds = o->weld == OSD_WELD_ON || (o->weld == OSD_WELD_DEFAULT && o->weld_groups != NULL);
-    if (welds || creases(o)) OSD_TRY(check(raw, pool, error));
+    if (welds || creases(o) || o->quads != 0) OSD_TRY(check(raw, pool, error));
     if (welds && !osd_raw_mesh_weld(raw, o->weld_groups, pool)) return OSD_NO_MEMORY(error);
+    if (o->quads != 0 && !osd_raw_mesh_pair(raw, o, pool)) return OSD_NO_MEMORY(error);
     OSD_TRY(osd_mesh_build(pool->context, &raw->desc, &raw->origin, out, error));
     if (creases(o) && !osd_mesh_crease(*out, raw, o, pool)) return OSD_NO_MEMORY(error);
     return o->weld != OSD_WELD_DEFAULT || osd_mesh_warn_if_split(*out, pool) ? OSD_OK : OSD_NO_MEMORY(error);

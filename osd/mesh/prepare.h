@@ -25,6 +25,8 @@ typedef struct osd_raw_mesh {
 
 /* Points a checked mesh at welded arrays in the pool. False when out of memory. */
 bool osd_raw_mesh_weld(osd_raw_mesh *raw, const uint32_t *weld_groups, osd_pool *pool);
+/* Likewise, with its triangles paired into quads. */
+bool osd_raw_mesh_pair(osd_raw_mesh *raw, const osd_prepare_desc *options, osd_pool *pool);
 /* Adds creases to a mesh that has just been built from `raw`. False when out of memory. */
 bool osd_mesh_crease(osd_mesh *mesh, const osd_raw_mesh *raw, const osd_prepare_desc *options, osd_pool *scratch);
 /* Warns if welding would close any open edges. False when out of memory. */

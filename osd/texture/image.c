@@ -32,11 +32,11 @@ static osd_status make_heights(osd_image_file *f, const uint8_t *samples, const 
 static osd_status load(osd_image_file *f, bool as_heights, const float *range, osd_image **out) {
     const char *bytes = NULL;
     uint8_t *samples = NULL;
-    OSD_TRY(osd_file_read(f->path, f->pool, &bytes, &f->size, f->error));
-    f->bytes = (const uint8_t *)bytes;
+    if (f->bytes == NULL) OSD_TRY(osd_file_read(f->path, f->pool, &bytes, &f->size, f->error));
+    if (f->bytes == NULL) f->bytes = (const uint8_t *)bytes;
     f->raster.deep = as_heights;
-    const bool is_png = f->size >= 4 && memcmp(bytes, "\x89PNG", 4) == 0,
-               is_jpeg = f->size >= 2 && memcmp(bytes, "\xFF\xD8", 2) == 0;
+    const bool is_png = f->size >= 4 && memcmp(f->bytes, "\x89PNG", 4) == 0,
+               is_jpeg = f->size >= 2 && memcmp(f->bytes, "\xFF\xD8", 2) == 0;
     OSD_TRY((is_png ? osd_png_read : is_jpeg ? osd_jpeg_read : osd_stb_read)(f, &samples));
     osd_pool_give_back(f->pool, bytes);
     osd_image image = {{as_heights ? NULL : samples, f->raster.width, f->raster.height, 4 * (uint64_t)f->raster.width},
@@ -49,25 +49,34 @@ static osd_status load(osd_image_file *f, bool as_heights, const float *range, o
     return OSD_OK;
 }
 
-static osd_status read_image(osd_context *context, const char *path, bool as_heights, const float *range,
+/* `file` has its path, and its bytes if they are already in memory. */
+static osd_status read_image(osd_context *context, osd_image_file file, bool as_heights, const float *range,
                              osd_image **out, osd_error *error) {
     OSD_REQUIRE(out, error);
     *out = NULL;
     OSD_REQUIRE(context, error);
-    OSD_REQUIRE(path, error);
+    OSD_REQUIRE(file.path, error);
     osd_pool pool = {.context = context};
-    const osd_status status = load(&(osd_image_file){path, .pool = &pool, .error = error}, as_heights, range, out);
+    file.pool = &pool, file.error = error;
+    const osd_status status = load(&file, as_heights, range, out);
     if (status != OSD_OK) osd_pool_free(pool);
     return status;
 }
 
 osd_status osd_image_read(osd_context *context, const char *path, osd_image **out, osd_error *error) {
-    return read_image(context, path, false, NULL, out, error);
+    return read_image(context, (osd_image_file){.path = path}, false, NULL, out, error);
+}
+
+osd_status osd_image_parse(osd_context *context, const char *name, const void *bytes, size_t size, osd_image **out,
+                           osd_error *error) {
+    if (out != NULL) *out = NULL;
+    OSD_REQUIRE(bytes, error);
+    return read_image(context, (osd_image_file){.path = name, .bytes = bytes, .size = size}, false, NULL, out, error);
 }
 
 osd_status osd_heights_read(osd_context *context, const char *path, const float *range, osd_image **out,
                             osd_error *error) {
-    return read_image(context, path, true, range, out, error);
+    return read_image(context, (osd_image_file){.path = path}, true, range, out, error);
 }
 
 void osd_image_destroy(osd_image *image) {

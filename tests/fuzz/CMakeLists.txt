@@ -1,6 +1,6 @@
 # With OSIER_SANITIZE=fuzzer-no-link,... these are libFuzzer's programs. Otherwise each replays the files that it is given.
 file(GLOB samples ${PROJECT_SOURCE_DIR}/meshes/*.obj ${PROJECT_SOURCE_DIR}/meshes/*.mtl)
-foreach(name dds image mesh mtl obj ply scan topology)
+foreach(name dds gltf image mesh mtl obj ply scan topology)
     add_executable(fuzz_${name} ${name}.c fuzz.c)
     target_link_libraries(fuzz_${name} PRIVATE osier_fit_static osier_texture_static)
     set_target_properties(fuzz_${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
@@ -14,3 +14,4 @@ target_include_directories(fuzz_mtl PRIVATE ${PROJECT_SOURCE_DIR}/osd)
 foreach(name mesh obj topology)
     add_test(NAME fuzz_${name} COMMAND fuzz_${name} ${samples})
 endforeach()
+add_test(NAME fuzz_gltf COMMAND fuzz_gltf ${PROJECT_SOURCE_DIR}/tests/support/rigged.gltf)

@@ -14,7 +14,7 @@ from PIL import Image
 
 ROOT = Path(__file__).resolve().parents[2]
 BUILD = ROOT / "build-fuzz"
-NAMES = ["obj", "ply", "mesh", "scan", "mtl", "dds", "image", "topology"]
+NAMES = ["obj", "ply", "mesh", "scan", "mtl", "gltf", "dds", "image", "topology"]
 PLY = (
     "ply\nformat ascii 1.0\nelement vertex 3\nproperty float x\nproperty double y\nproperty short z\n"
     "property uchar red\nelement face 1\nproperty list uchar int vertex_indices\nproperty list int float texcoord\n"
@@ -52,6 +52,10 @@ def seed(name, folder):
         osier("subdivide", ROOT / "meshes/sheet.obj", "--level", "0", "--normals", "-o", folder / "little.ply")
     if name == "mesh":
         osier("subdivide", ROOT / "meshes/creases.obj", "--level", "0", "-o", folder / "binary.stl")
+    if name == "gltf":
+        for spaces in range(12):  # the size chooses the options
+            (folder / f"{spaces}.gltf").write_text((ROOT / "tests/support/rigged.gltf").read_text() + " " * spaces)
+        osier("subdivide", folder / "0.gltf", "--level", "0", "-o", folder / "packed.glb")
     for number in range(200 if name == "topology" else 0):  # from nothing, libFuzzer stays with a face or two
         (folder / str(number)).write_bytes(np.random.default_rng(number).bytes(160))
     image = Image.fromarray(np.random.default_rng(0).integers(0, 256, (5, 9, 3), np.uint8))

@@ -14,7 +14,7 @@ LAYERS = [
     *("osd/tables/order", "osd/tables/level", "osd/tables/limit", "osd/tables/leap", "osd/tables"),
     *("osd/surface", "osd/tessellate", "osd/plan", "osd/reference", "osd/cpu", "cuda", "osd/device", "osd/refine"),
     *("osd/io/text", "osd/io/file", "osd/io/link", "osd/io/mtl", "osd/io/reader", "osd/io/writer"),
-    *("osd/io/obj", "osd/io/ply", "osd/io/stl", "osd/io/off", "osd/io/gltf", "osd/io"),
+    *("osd/io/obj", "osd/io/ply", "osd/io/stl", "osd/io/off", "osd/io/gltf", "osd/io/scene", "osd/io"),
     *("osd/fit", "cuda/fit", "osd/bake", "cuda/bake", "osd/texture", "cuda/texture"),
     *("osd/app", "osd/cli", "viewer"),
 ]

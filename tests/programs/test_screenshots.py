@@ -44,6 +44,17 @@ def test_normals_and_a_texture_have_the_right_colours(picture, tmp_path):
     assert (textured[95, 160].argmax(), textured[145, 160].argmax()) == (0, 2)
 
 
+def test_a_gltf_file_shows_its_own_texture(picture, osier, tmp_path):
+    (tmp_path / "square.obj").write_text(SQUARE)
+    (tmp_path / "square.mtl").write_text("newmtl paint\nmap_Kd paint.png\n")
+    Image.fromarray(np.random.default_rng(0).integers(0, 256, (4, 4, 3), np.uint8)).save(tmp_path / "paint.png")
+    osier("subdivide", "square.obj", "--level", 0, "-o", "square.glb")
+    assert (
+        np.abs(picture("square.glb", "--quads", "--look", "texture") - picture("square.obj", "--look", "texture")).max()
+        <= 1
+    )
+
+
 @pytest.mark.parametrize("backend", ["cuda"], indirect=True)
 @pytest.mark.parametrize("method", ["levels", "leap"])
 def test_the_interop_picture_is_the_cpu_picture(picture, meshes, backend, method):

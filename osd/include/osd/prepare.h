@@ -23,7 +23,7 @@ typedef struct osd_prepare_desc {
     float crease_angle_degrees; /* edges that bend more than this become infinitely sharp; 0: none do */
     uint32_t hard_edges;        /* not 0: so do the borders of smoothing groups, and edges where normals are split */
     uint32_t ignore_normals;    /* not 0: give no warning that the mesh's normals and smoothing groups are left out */
-    uint32_t reserved;          /* 0 */
+    uint32_t quads; /* not 0: pair triangles into the quads that an exporter split, never across a seam or a crease */
     /* These two may be NULL, and a file's own take their place. With the first, OSD_WELD_DEFAULT welds. */
     const uint32_t *weld_groups;      /* for each vertex; only those of one group merge, and none of OSD_NONE */
     const uint32_t *smoothing_groups; /* for each face; one of group 0 is shaded flat */

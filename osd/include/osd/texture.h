@@ -25,6 +25,9 @@ typedef struct osd_image { /* allocated by the library, and so may grow */
 
 /** Reads PNG, JPEG, TGA or binary PPM, whichever the contents are. */
 OSD_API osd_status osd_image_read(osd_context *context, const char *path, osd_image **out, osd_error *error);
+/** The same from memory. `name` stands for the file in messages. */
+OSD_API osd_status osd_image_parse(osd_context *context, const char *name, const void *bytes, size_t size,
+                                   osd_image **out, osd_error *error);
 /** Reads the first channel, with all its bits. Black is range[0] and white range[1]; NULL takes the file's own. */
 OSD_API osd_status osd_heights_read(osd_context *context, const char *path, const float *range, osd_image **out,
                                     osd_error *error);

@@ -25,6 +25,13 @@ static inline const char *osd_gltf_type_name(uint32_t width) {
 float osd_gltf_linear(float srgb);
 float osd_gltf_srgb(float linear);
 
+/* Little-endian, of 1 to 4 bytes. */
+static inline uint32_t osd_gltf_unsigned_at(const char *bytes, uint32_t size) {
+    uint32_t word = 0;
+    for (uint32_t i = 0; i < size; ++i) word |= (uint32_t)(unsigned char)bytes[i] << 8 * i;
+    return word;
+}
+
 /* Chunks and buffer views start at multiples of 4 bytes. */
 static inline uint64_t osd_gltf_padded(uint64_t size) { return (size + 3) / 4 * 4; }
 

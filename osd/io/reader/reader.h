@@ -40,6 +40,6 @@ typedef struct osd_format_reader {
     bool welds; /* unless told not to, since it cannot share a vertex between all of its faces */
 } osd_format_reader;
 
-extern const osd_format_reader osd_obj_reader;
+extern const osd_format_reader osd_obj_reader, osd_gltf_reader;
 
 #endif

@@ -31,6 +31,14 @@ bool osd_parse_integer(const char *begin, const char *end, int64_t *out) {
     return true;
 }
 
+static int hex_digit(char c) {
+    return is_digit(c) ? c - '0' : (c | 0x20) >= 'a' && (c | 0x20) <= 'f' ? (c | 0x20) - 'a' + 10 : -1;
+}
+
+int osd_hex_byte(const char *digits) {
+    return hex_digit(digits[0]) < 0 || hex_digit(digits[1]) < 0 ? -1 : 16 * hex_digit(digits[0]) + hex_digit(digits[1]);
+}
+
 /* digits * 10^exponent. Where a double holds both factors exactly, one operation rounds correctly. The rest go to
  * the C library. */
 static double to_double(uint64_t digits, int64_t exponent) {

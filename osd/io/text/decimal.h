@@ -13,6 +13,9 @@ bool osd_parse_float(const char *begin, const char *end, float *out);
 bool osd_parse_double(const char *begin, const char *end, double *out);
 bool osd_parse_integer(const char *begin, const char *end, int64_t *out);
 
+/* Reads two hexadecimal digits, or gives -1. */
+int osd_hex_byte(const char *digits);
+
 /* Each returns the end of what it wrote, with no terminator. A finite float gets nine significant digits, less trailing
  * zeros, which read back exactly. */
 char *osd_print_float(char *out, float value);

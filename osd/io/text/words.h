@@ -46,6 +46,10 @@ static inline bool osd_word_is(osd_word word, const char *text) {
     return osd_word_equals(word, (osd_word){text, text + strlen(text)});
 }
 
+static inline bool osd_word_starts_with(osd_word word, const char *prefix) {
+    return osd_word_size(word) >= strlen(prefix) && memcmp(word.begin, prefix, strlen(prefix)) == 0;
+}
+
 /* `text` is in lower case. */
 bool osd_word_is_any_case(osd_word word, const char *text);
 

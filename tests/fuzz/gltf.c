@@ -1,0 +1,52 @@
+/* glTF, as one mesh and as a scene that is refined and written. What is written must read again. */
+#include "fuzz.h"
+
+#include <osd/refine.h>
+#include <osd/scene.h>
+#include <stdio.h>
+#include <unistd.h>
+
+static bool refine(osd_scene *scene, uint32_t index, uint32_t normals) {
+    const osd_tables_desc rules = {sizeof rules, .level_count = 1};
+    const osd_refiner_desc how = {sizeof how, normals, .tables = &rules};
+    osd_refiner_result refined = {.struct_size = sizeof refined};
+    osd_refiner *refiner = NULL;
+    osd_mesh *cage = NULL;
+    const bool is_refined = fuzz_succeeded(osd_scene_cage(scene, index, &cage, &fuzz_error)) && cage != NULL &&
+                            fuzz_succeeded(osd_refiner_create(fuzz_context(), &how, &refiner, &fuzz_error)) &&
+                            fuzz_succeeded(osd_refiner_run(refiner, cage, &refined, &fuzz_error)) &&
+                            fuzz_succeeded(osd_scene_replace(scene, index, refined.mesh, &fuzz_error));
+    osd_refiner_destroy(refiner);
+    osd_mesh_destroy(cage);
+    return is_refined;
+}
+
+static void write_and_read(osd_scene *scene) {
+    char path[64];
+    osd_scene *again = NULL;
+    snprintf(path, sizeof path, "fuzz-gltf-%ld.glb", (long)getpid());
+    if (!fuzz_succeeded(osd_scene_write(scene, path, &fuzz_error))) return;
+    const osd_status status = osd_scene_read(fuzz_context(), path, NULL, &again, &fuzz_error);
+    remove(path);
+    fuzz_require(status == OSD_OK || status == OSD_ERROR_MEMORY, "what we write can be read");
+    osd_scene_destroy(again);
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
+    const osd_prepare_desc options = {sizeof options, (osd_weld)(size % 3), .hard_edges = size / 3 % 2,
+                                      .quads = size / 6 % 2};
+    const char *path = fuzz_file(data, size);
+    osd_scene_material_info material = {.struct_size = sizeof material};
+    osd_scene *scene = NULL;
+    osd_mesh *mesh = NULL;
+    if (!fuzz_succeeded(osd_scene_read(fuzz_context(), path, &options, &scene, &fuzz_error))) return 0;
+    if (fuzz_succeeded(osd_mesh_read_prepared(fuzz_context(), path, &options, &mesh, &fuzz_error)))
+        fuzz_use_mesh(mesh, (uint32_t)size);
+    fuzz_succeeded(osd_scene_describe_material(scene, 0, &material, &fuzz_error));
+    bool is_changed = false;
+    for (uint32_t i = 0; i < osd_scene_mesh_count(scene); ++i)
+        is_changed = refine(scene, i, size / 12 % 2) || is_changed;
+    if (is_changed || size % 5 == 0) write_and_read(scene);
+    osd_scene_destroy(scene);
+    return 0;
+}
