@@ -9,6 +9,7 @@ from .baking import Maps, bake, displace
 from .mesh import Mesh
 from .refiner import Refined, Refiner, subdivide
 from .scans import Alignment, Cloud, Fit, Projection, Projector, Scan, align, fit
+from .scene import Scene
 from .tessellation import Camera, Tessellation, tessellate
 from .textures import Texture, compress, read_heights, read_image, write_heights, write_image
 from .usd import from_usd
@@ -33,6 +34,7 @@ __all__ = [
     "Refined",
     "Refiner",
     "Scan",
+    "Scene",
     "Tessellation",
     "Texture",
     "align",

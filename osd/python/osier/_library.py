@@ -41,6 +41,8 @@ class LeftOutWarning(UserWarning):
     """Data that a call did not carry to its result."""
 
 
+Folder = str | os.PathLike[str] | None
+
 _ERRORS = {1: InputError, 2: LimitError, 3: LimitError, 4: FileError, 5: DeviceError, 6: DeviceError}
 _SUFFIX = {"win32": ".dll", "darwin": ".dylib"}.get(sys.platform, ".so")
 _CORE = Path(os.environ.get("OSIER_LIBRARY") or Path(__file__).with_name("libosier" + _SUFFIX))
@@ -92,9 +94,9 @@ def call(name: str, *arguments: Any) -> None:
         raise _ERRORS.get(status, OsierError)(error.message.decode(errors="replace"))
 
 
-def call_unchecked(name: str, *arguments: Any) -> None:
-    """Runs a function that cannot fail, and so takes no osd_error."""
-    _function(name)(*arguments)
+def call_unchecked(name: str, *arguments: Any) -> int:
+    """Runs a function that cannot fail, and so takes no osd_error. Gives its result, if that is a number."""
+    return int(_function(name)(*arguments))
 
 
 def _destroy(kind: str, pointer: ctypes.c_void_p, _parents: object) -> None:
@@ -113,9 +115,13 @@ class Handle:
         finalizer.atexit = False  # threads may still use it
 
 
-@functools.cache
-def context(threads: int = 0) -> Handle:
-    return Handle("context", ContextDesc(thread_count=threads, warn=_warn))
+@functools.cache  # which also keeps the root's text alive
+def _context(threads: int, asset_root: bytes | None) -> Handle:
+    return Handle("context", ContextDesc(thread_count=threads, warn=_warn, asset_root=asset_root))
+
+
+def context(threads: int = 0, asset_root: Folder = None) -> Handle:
+    return _context(threads, None if asset_root is None else encoded(Path(asset_root).absolute()))
 
 
 def encoded(path: str | os.PathLike[str]) -> bytes:

@@ -1,4 +1,4 @@
-"""The structs of <osd/osd.h>, <osd/device.h>, <osd/prepare.h> and <osd/refine.h>."""
+"""The structs of <osd/osd.h>, <osd/device.h>, <osd/prepare.h>, <osd/refine.h> and <osd/scene.h>."""
 
 from ctypes import CFUNCTYPE, Structure, c_char, c_char_p, c_float, c_uint32, c_uint64, c_void_p, sizeof
 from typing import Any
@@ -79,8 +79,17 @@ class PrepareDesc(Sized):
     _fields_ = (
         *words("struct_size weld"),
         ("crease_angle_degrees", c_float),
-        *words("hard_edges ignore_normals reserved"),
+        *words("hard_edges ignore_normals quads"),
         *pointers("weld_groups smoothing_groups"),
+    )
+
+
+class SceneMeshInfo(Sized):
+    _fields_ = (
+        *words("struct_size has_normals"),
+        ("name", c_char_p),
+        *pointers("transforms"),
+        ("transform_count", c_uint64),
     )
 
 

@@ -13,7 +13,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from . import _checks as checks
 from ._checks import Floats, Indices
-from ._library import Handle, InputError, LeftOutWarning, call, context, copied, encoded
+from ._library import Folder, Handle, InputError, LeftOutWarning, call, context, copied, encoded
 from ._structs import Labels, MeshDesc, PrepareDesc, SurveyInfo
 from .attributes import Attribute, describe_attributes, listed_attributes, view_attribute
 
@@ -42,11 +42,11 @@ class Survey(NamedTuple):
     coincident_vertices: int
 
 
-def _preparing(weld: bool | None, crease_angle: float | None, hard_edges: bool) -> PrepareDesc:
+def preparing(weld: bool | None, quads: bool, crease_angle: float | None, hard_edges: bool) -> PrepareDesc:
     # To the library 0 means no angle, so here it becomes the least that is one.
     degrees = 0.0 if crease_angle is None else float(crease_angle) or float(np.finfo(np.float32).tiny)
     mode = 0 if weld is None else 1 if weld else 2  # an osd_weld
-    return PrepareDesc(weld=mode, crease_angle_degrees=degrees, hard_edges=bool(hard_edges))
+    return PrepareDesc(weld=mode, crease_angle_degrees=degrees, hard_edges=bool(hard_edges), quads=bool(quads))
 
 
 def _face_names(name: str, value: ArrayLike | None) -> Indices | None:
@@ -266,32 +266,37 @@ class Mesh:
         scheme: Scheme = "catmark",
         *,
         weld: bool | None = None,
+        quads: bool = False,
         crease_angle: float | None = None,
         hard_edges: bool = False,
+        asset_root: Folder = None,
     ) -> "Mesh":
-        """Reads a file of any format that `osier` does. The options are its --weld, --crease-angle and --hard-edges.
+        """Reads a file of any format that `osier` does. The options are its flags of the same names.
 
         With a `weld` of None, a format that cannot share vertices is welded, and any other mesh that is split warns.
         """
-        options = _preparing(weld, crease_angle, hard_edges)
-        return cls._copied(Handle("mesh", context(), encoded(path), options, verb="read_prepared"), scheme)
+        options = preparing(weld, quads, crease_angle, hard_edges)
+        return cls.from_handle(
+            Handle("mesh", context(asset_root=asset_root), encoded(path), options, verb="read_prepared"), scheme
+        )
 
     def prepared(
         self,
         *,
         weld: bool = False,
+        quads: bool = False,
         crease_angle: float | None = None,
         normals: ArrayLike | None = None,
         face_normals: Polygons | None = None,
         smoothing_groups: ArrayLike | None = None,
     ) -> "Mesh":
-        """A copy that is welded, or has infinitely sharp edges where it bends by more than `crease_angle` degrees.
+        """A copy that is welded, has its triangles paired into quads, or is sharp past `crease_angle` degrees.
 
         Edges are also sharp where `normals` are split, and between `smoothing_groups`, of which each face has one and
         0 is flat. Without `face_normals`, there is a normal for each vertex.
         """
         desc = self.describe()
-        options = _preparing(bool(weld), crease_angle, normals is not None or smoothing_groups is not None)
+        options = preparing(bool(weld), quads, crease_angle, normals is not None or smoothing_groups is not None)
         if normals is None and face_normals is not None:
             raise InputError("face_normals needs normals")
         if normals is not None:
@@ -305,7 +310,7 @@ class Mesh:
             if len(groups) != len(self.face_sizes):
                 raise InputError(f"smoothing_groups has {len(groups)} faces, not {len(self.face_sizes)}")
             options.smoothing_groups = groups.ctypes.data
-        return self._copied(Handle("mesh", context(), desc, options, verb="prepare"), self.scheme)
+        return self.from_handle(Handle("mesh", context(), desc, options, verb="prepare"), self.scheme)
 
     def survey(self) -> Survey:
         """Counts the pieces, and the vertices that welding would remove."""
@@ -314,7 +319,8 @@ class Mesh:
         return Survey(info.piece_count, info.coincident_vertex_count)
 
     @classmethod
-    def _copied(cls, handle: Handle, scheme: Scheme) -> "Mesh":
+    def from_handle(cls, handle: Handle, scheme: Scheme) -> "Mesh":
+        """A copy of one of the library's meshes."""
         desc = MeshDesc()
         call("osd_mesh_describe", handle, desc)
         sizes = copied(desc.face_sizes, np.int32, desc.face_count)
@@ -352,13 +358,13 @@ class Mesh:
             **{name: get_args(kind)[getattr(desc, name) - 1] for name, kind in _RULES.items()},
         )
 
-    def write(self, path: str | os.PathLike[str]) -> None:
+    def write(self, path: str | os.PathLike[str], *, asset_root: Folder = None) -> None:
         """Writes .obj with the tags, or .ply, .stl or .glb without them. The file appears whole or not at all."""
         if self.edits:
             raise InputError("hierarchical edits cannot be written")
-        write(path, self.describe())
+        write(path, self.describe(), asset_root)
 
 
-def write(path: str | os.PathLike[str], desc: MeshDesc) -> None:
+def write(path: str | os.PathLike[str], desc: MeshDesc, asset_root: Folder = None) -> None:
     kind = checks.choice("the file's extension", Path(path).suffix.lower(), (".obj", ".ply", ".glb", ".stl"))
-    call("osd_file_write", context(), encoded(path), kind, desc)
+    call("osd_file_write", context(asset_root=asset_root), encoded(path), kind, desc)

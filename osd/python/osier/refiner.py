@@ -14,7 +14,7 @@ from . import _arrays as arrays
 from . import _checks as checks
 from . import mesh as meshes
 from ._checks import Floats, Indices
-from ._library import Handle, InputError, call, context
+from ._library import Folder, Handle, InputError, call, context
 from ._structs import Channel, MeshDesc, RefinerDesc, RefinerResult, TablesDesc
 from ._tables import Tables
 from .attributes import Attribute, all_attributes, view_attribute
@@ -228,9 +228,9 @@ class Refined:
             desc.face_normals = self.refiner.face_normals.ctypes.data
         return desc
 
-    def write(self, path: str | os.PathLike[str]) -> None:
+    def write(self, path: str | os.PathLike[str], *, asset_root: Folder = None) -> None:
         """Writes .obj, .ply, .stl or .glb, whole or not at all: the file that `osier subdivide` would."""
-        meshes.write(path, self.describe())
+        meshes.write(path, self.describe(), asset_root)
 
 
 def subdivide(

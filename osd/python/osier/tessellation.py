@@ -12,7 +12,7 @@ from . import _checks as checks
 from . import _tessellation_structs as structs
 from . import mesh as meshes
 from ._checks import Floats, Indices
-from ._library import Handle, InputError, address, call, call_unchecked, context, copied
+from ._library import Folder, Handle, InputError, address, call, call_unchecked, context, copied
 from ._structs import Buffer, DeviceDesc, MeshDesc
 from ._tables import CPU, CUDA
 from .attributes import listed_attributes, view_attribute
@@ -59,13 +59,17 @@ class Tessellation:
     def __repr__(self) -> str:
         return f"<osier.Tessellation: {len(self.vertices)} vertices, {len(self.faces)} triangles>"
 
-    def write(self, path: str | os.PathLike[str]) -> None:
-        """Writes .obj, .ply or .glb, whole or not at all, with `vertices` as they are now."""
+    def describe(self) -> MeshDesc:
+        """The library's view of the whole mesh, with `vertices` as they are now. It keeps its own arrays alive."""
         desc, vertices = MeshDesc.from_buffer_copy(self._desc), checks.floats("vertices", self.vertices, 3)
         if len(vertices) != desc.vertex_count:
             raise InputError(f"vertices has {len(vertices)} rows, not {desc.vertex_count}")
-        desc.positions = vertices.ctypes.data
-        meshes.write(path, desc)
+        desc.positions, desc.kept = vertices.ctypes.data, (self, vertices)
+        return desc
+
+    def write(self, path: str | os.PathLike[str], *, asset_root: Folder = None) -> None:
+        """Writes .obj, .ply, .stl or .glb, whole or not at all, with `vertices` as they are now."""
+        meshes.write(path, self.describe(), asset_root)
 
 
 def _describe(camera: Camera) -> structs.CameraDesc:
