@@ -62,3 +62,30 @@ def test_errors_name_the_prim(cube):
         osier.from_usd(cube)
     with pytest.raises(TypeError, match=r"UsdGeom\.Mesh"):
         osier.from_usd("cube.usd")
+
+
+def test_what_real_stages_hold(cube):
+    primvar = UsdGeom.PrimvarsAPI(cube).CreatePrimvar("st", Sdf.ValueTypeNames.TexCoord3fArray, "faceVarying")
+    primvar.Set([(0.25, 0.5, 0), (1, 1, 0)])
+    primvar.SetIndices([0] * 23 + [-1])
+    cube.CreateCreaseIndicesAttr([0, 1, 6])
+    cube.CreateCreaseLengthsAttr([3])
+    cube.CreateCreaseSharpnessesAttr([2])
+    cube.CreateFaceVertexCountsAttr([0] + [4] * 6)
+    cube.CreateHoleIndicesAttr([-1, 3])
+    with pytest.warns(osier.LeftOutWarning) as said:
+        mesh = osier.from_usd(cube)
+    assert mesh.uvs[mesh.face_uvs].tolist() == [[0.25, 0.5]] * 23 + [[0, 0]]
+    assert (mesh.creases.tolist(), mesh.crease_sharpness.tolist(), mesh.holes.tolist()) == ([[0, 1]], [2], [2])
+    assert any("no edge are left out: 1, first [1, 6]" in str(warning.message) for warning in said)
+
+
+def test_other_primvars_are_carried_or_named(cube):
+    primvars = UsdGeom.PrimvarsAPI(cube)
+    cube.CreateDisplayColorAttr([(0.214041, 0, 1)])
+    primvars.CreatePrimvar("heat", Sdf.ValueTypeNames.FloatArray, "varying").Set(list(range(8)))
+    primvars.CreatePrimvar("label", Sdf.ValueTypeNames.StringArray, "uniform").Set(list("abcdef"))
+    with pytest.warns(osier.LeftOutWarning, match="left out: primvars:label"):
+        mesh = osier.from_usd(cube)
+    np.testing.assert_allclose(mesh.colours, [[0.5, 0, 1]] * 8, atol=1e-6)
+    assert [(a.name, a.interpolation, a.values.sum()) for a in mesh.attributes] == [("heat", "linear", 28)]

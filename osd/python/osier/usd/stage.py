@@ -1,0 +1,122 @@
+"""Opening a stage within its folder, and writing one whole."""
+
+import ctypes
+import os
+import tempfile
+import warnings
+import zipfile
+from pathlib import Path
+from typing import Any
+
+from pxr import Ar, Sdf, Usd, UsdGeom, UsdUtils
+
+from .._library import FileError, InputError, LeftOutWarning, OsierError, call, context, encoded
+from .options import Options
+from .rewrite import Rewriter, has_faces
+
+_OUTSIDE = "it is outside the asset's folder; --asset-root can name a folder that holds it"
+
+
+def _file_of(path: str) -> Path:
+    """For a path into a package, such as a.usdz[b.png], that is the package."""
+    return Path(Ar.SplitPackageRelativePathOuter(path)[0])
+
+
+class Asset:
+    """A stage composed into one layer, which may be edited. The paths of textures in it are absolute."""
+
+    def __init__(self, path: Path, asset_root: Path | None) -> None:
+        self.path, self.asset_root = path, asset_root
+        if not path.is_file():
+            raise FileError(f"{path}: cannot open: it is not a file")
+        source = Usd.Stage.Open(os.fspath(path.absolute()))
+        while outside := self._layers_outside(source):
+            for layer in outside:
+                self.warn(f"the layer {layer} is left out: {_OUTSIDE}")
+            source.MuteAndUnmuteLayers(outside, [])
+        for fault in dict.fromkeys(str(error) for error in source.GetCompositionErrors()):
+            self.warn(f"what could not be composed is left out: {fault}")
+        if any(prim.HasVariantSets() for prim in source.Traverse(Usd.TraverseInstanceProxies())):
+            self.warn("the variants that are not selected are left out")
+        self.stage = Usd.Stage.Open(source.Flatten(addSourceFileComment=False))
+        if outside := self._layers_outside(source):  # value clips open only when they are read
+            raise InputError(f"{path}: it needs {outside[0]}, but {_OUTSIDE}")
+        self.files = {_file_of(layer.realPath).resolve() for layer in source.GetUsedLayers() if layer.realPath}
+
+    def warn(self, message: str) -> None:
+        warnings.warn(f"{self.path}: {message}", LeftOutWarning, stacklevel=2)
+
+    def holds(self, path: str) -> bool:
+        """Whether a file may go into an output, once `..` and symbolic links are followed."""
+        file = _file_of(path)
+        folders = [folder.resolve() for folder in (self.path.parent, self.asset_root) if folder is not None]
+        return (
+            file.is_absolute() and file.is_file() and any(file.resolve().is_relative_to(folder) for folder in folders)
+        )
+
+    def _layers_outside(self, stage: Any) -> list[str]:
+        layers = [layer for layer in stage.GetUsedLayers() if layer.realPath]
+        own = self.path.resolve()
+        return [x.identifier for x in layers if _file_of(x.realPath).resolve() != own and not self.holds(x.realPath)]
+
+    def may_embed(self, path: str) -> bool:
+        """A name with <UDIM> stands for all of its tiles."""
+        name = Path(path)
+        tiles = (
+            [str(tile) for tile in name.parent.glob(name.name.replace("<UDIM>", "[0-9]" * 4))]
+            if "<UDIM>" in name.name and name.is_absolute()
+            else [path]
+        )
+        if tiles and all(map(self.holds, tiles)):
+            return True
+        self.warn(f"{path} is left out: {_OUTSIDE if tiles and _file_of(tiles[0]).is_file() else 'it is not found'}")
+        return False
+
+    def read(self, path: str) -> bytes:
+        package, inner = Ar.SplitPackageRelativePathOuter(path)
+        if not inner:
+            return Path(package).read_bytes()
+        with zipfile.ZipFile(package) as archive:
+            return archive.read(inner) if inner in archive.namelist() else b""
+
+    def has_meshes(self) -> bool:
+        return any(prim.IsA(UsdGeom.Mesh) for prim in self.stage.TraverseAll())
+
+    def refine(self, options: Options) -> int:
+        """Refines every mesh, those of prototypes and hidden prims too, and gives their count."""
+        count, shapes = 0, set[Any]()
+        for prim in [prim for prim in self.stage.TraverseAll() if prim.IsA(UsdGeom.Mesh)]:
+            times = [Usd.TimeCode.EarliestTime(), *prim.GetAttribute("faceVertexCounts").GetTimeSamples()]
+            if not any(has_faces(prim, time) for time in times) or not options.refines(prim):
+                continue
+            try:
+                Rewriter(prim, options, shapes).run()
+            except OsierError as error:
+                raise type(error)(f"{self.path}: {prim.GetPath()}: {error}") from None
+            count += 1
+        return count
+
+    def write(self, path: Path) -> None:
+        """A .usdz embeds its textures. Any other file gets paths that lead to them from its own folder."""
+        layer, folder = self.stage.GetRootLayer(), path.absolute().parent.resolve()
+        is_package = path.suffix.lower() == ".usdz"
+
+        def moved(name: str) -> str:
+            if is_package:
+                return name if name and self.may_embed(name) else ""
+            file = _file_of(name)
+            if not file.is_absolute() or file.drive != folder.drive:
+                return name
+            relative = Path(os.path.relpath(file.parent.resolve() / file.name, folder)).as_posix()
+            return ("" if relative.startswith("../") else "./") + relative + name[len(os.fspath(file)) :]
+
+        UsdUtils.ModifyAssetPaths(layer, moved)
+        with tempfile.TemporaryDirectory() as scratch:
+            draft, root = Path(scratch, "draft" + path.suffix.lower()), Path(scratch, "root.usdc")
+            is_made = layer.Export(os.fspath(root if is_package else draft))
+            if not is_made or (
+                is_package and not UsdUtils.CreateNewUsdzPackage(Sdf.AssetPath(os.fspath(root)), os.fspath(draft))
+            ):
+                raise FileError(f"{path}: USD could not write it")
+            data = draft.read_bytes()
+        call("osd_file_write_bytes", context(), encoded(path), data, ctypes.c_size_t(len(data)))
