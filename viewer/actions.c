@@ -80,6 +80,7 @@ enum { MOST_FACES_OPENED_ADAPTIVE = 20000 };
 
 /* A file opens even where the settings do not suit it, with the scheme that takes any face and a lower level. */
 static osd_status make_model(contents *c, view_settings settings, osd_error *error) {
+    if (c->document->cage.has_scheme != 0 && !settings.has_scheme) settings.tables.scheme = c->document->cage.scheme;
     settings.adaptive = settings.adaptive && c->document->cage.face_count <= MOST_FACES_OPENED_ADAPTIVE;
     osd_status status = view_surface_create(c->document, &settings, &c->model, error);
     if (settings.adaptive && (status == OSD_ERROR_LIMIT || status == OSD_ERROR_MEMORY)) { /* a level asks for less */
@@ -226,6 +227,7 @@ osd_status view_start(view_app *app, app_job *job, osd_error *error) {
     view_settings settings = {o->tables, o->backend, o->device,
                               .adaptive = !o->has_level && o->maps.displacement == NULL};
     settings.tables.channel.interpolation = o->uv_interpolation;
+    settings.has_scheme = o->has_scheme;
     app->context = job->context;
     if (o->maps.displacement != NULL) settings.tables.limit = 1;
     app->maps = (view_maps){.green_down = o->maps.bake.green_down != 0, .shows_normals = true, .displaces = true};

@@ -93,6 +93,7 @@ static bool list_tags(const view_document *d, const float *base, tags *out) {
     out->desc.creases = out->creases;
     out->desc.sharp_vertices = out->corners;
     out->desc.crease_count = out->desc.sharp_vertex_count = 0;
+    out->desc.has_scheme = 0; /* so that saving leaves its tag as it is */
     if (out->creases == NULL || out->corners == NULL) return false;
     for (size_t i = 0, at = 3 * (size_t)d->cage.vertex_count; at < d->history.size; ++i, ++at) {
         if (d->values[at] == (base != NULL ? base[at] : 0)) continue;

@@ -12,7 +12,8 @@ typedef struct view_settings {
     osd_tables_desc tables;
     app_backend backend; /* auto takes the GPU if OpenGL runs on it */
     uint32_t device;
-    bool adaptive; /* the level is then only for exporting */
+    bool adaptive;   /* the level is then only for exporting */
+    bool has_scheme; /* from --scheme, which overrules the one that a file names */
 } view_settings;
 
 enum { VIEW_VERTEX_BUFFER, VIEW_UV_BUFFER, VIEW_INDEX_BUFFER, VIEW_RELIEF_BUFFER, VIEW_BUFFERS };

@@ -40,7 +40,9 @@ static osd_status fit(view_app *app, osd_error *error) {
     osd_fit_result r = {.struct_size = sizeof r};
     app_meter_start(app->meter, "Fitting");
     APP_TRY(view_scan_fit(&app->scan, app->document, app->model, &r, error));
-    view_say(app, false, "Fitted: the RMS distance went from %.3g to %.3g.", (double)r.rms_before, (double)r.rms_after);
+    view_say(app, false, "Fitted: the RMS distance went from %.3g to %.3g, with %.0f%% of the points ignored.%s",
+             (double)r.kept_rms_before, (double)r.kept_rms_after, 100 * (double)r.ignored,
+             r.worse != 0 ? " The cage is worse for it; undo this." : "");
     view_finish_edit(app);
     view_pose(app, 0);
     return OSD_OK;

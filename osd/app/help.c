@@ -7,7 +7,8 @@
 
 const app_flag_spec app_flags[] = {
     {APP_OUTPUT, "--output", "FILE", "the file to write, .obj, or binary .ply, .stl or .glb; also -o"},
-    {APP_MOVED_OUTPUT, "--output", "FILE", "write the moved source's points and faces, .ply, .obj or .stl; also -o"},
+    {APP_MOVED_OUTPUT, "--output", "FILE",
+     "write the moved source's points, colours and faces, .ply, .obj or .stl; also -o"},
     {APP_CAGE_OUTPUT, "--output", "FILE", "the OBJ file to write; also -o"},
     {APP_SURFACE, "--surface", NULL, "the target is a cage; align to its limit surface"},
     {APP_METRIC, "--metric", "plane|point", "minimise distances to tangent planes (default) or to points"},
@@ -50,7 +51,7 @@ const app_flag_spec app_flags[] = {
     {APP_CREASE_ANGLE, "--crease-angle", "DEG", "make edges that bend more than this infinitely sharp"},
     {APP_HARD_EDGES, "--hard-edges", NULL, "make the borders of smoothing groups, and split normals, infinitely sharp"},
     {APP_ASSET_ROOT, "--asset-root", "DIR", "the cage may also use buffers, materials and images from this folder"},
-    {APP_SCHEME, "--scheme", "catmark|loop|bilinear", "default catmark; loop needs triangles"},
+    {APP_SCHEME, "--scheme", "catmark|loop|bilinear", "loop needs triangles (default: the file's, or catmark)"},
     {APP_BOUNDARY, "--boundary", "none|edge|corner",
      "drop, crease or also pin boundaries (default: the file's, or edge)"},
     {APP_CREASING, "--creasing", "uniform|chaikin", "how sharpness decays (default: the file's, or uniform)"},

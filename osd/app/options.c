@@ -19,5 +19,7 @@ bool app_keeps_scene(const app_options *o) {
 
 osd_status app_read_cage(app_job *job, const char *path) {
     APP_TRY(osd_mesh_read_prepared(job->context, path, &job->options.prepare, &job->mesh, &job->error));
-    return osd_mesh_describe(job->mesh, &job->cage, &job->error);
+    APP_TRY(osd_mesh_describe(job->mesh, &job->cage, &job->error));
+    if (job->cage.has_scheme != 0 && !job->options.has_scheme) job->options.tables.scheme = job->cage.scheme;
+    return OSD_OK;
 }

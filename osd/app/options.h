@@ -158,7 +158,7 @@ typedef struct app_options {
     app_goal_options goal;
     osd_uv_interpolation uv_interpolation;
     uint32_t frames[2]; /* the first and the last */
-    bool has_level, has_frames, skip_existing;
+    bool has_level, has_scheme, has_frames, skip_existing;
     uint32_t crowd; /* members, if the input is a folder of them */
     bool normals, no_uvs, json, no_peer, anywhere, layouts, surface;
 } app_options;
@@ -195,7 +195,7 @@ bool app_takes(const app_command *command, app_flag flag);
 /* Whether the job takes glTF to glTF, and so works on a scene's meshes in turn. A camera's goal differs from one
  * instance to the next, so with that the scene becomes one mesh. */
 bool app_keeps_scene(const app_options *options);
-/* Fills `mesh` and `cage`. */
+/* Fills `mesh` and `cage`. Without --scheme, it takes any scheme that the file names. */
 osd_status app_read_cage(app_job *job, const char *path);
 
 const char *app_scheme_name(osd_scheme scheme);

@@ -190,7 +190,7 @@ const char *app_apply(const app_flag_spec *spec, const char *value, app_options 
     case APP_CREASE_ANGLE: return apply_crease_angle(value, &o->prepare.crease_angle_degrees);
     case APP_HARD_EDGES: o->prepare.hard_edges = 1; break;
     case APP_ASSET_ROOT: o->context.asset_root = value; break;
-    case APP_SCHEME: o->tables.scheme = (osd_scheme)n; break;
+    case APP_SCHEME: o->tables.scheme = (osd_scheme)n, o->has_scheme = true; break;
     case APP_BOUNDARY: o->tables.boundary = (osd_boundary)(OSD_BOUNDARY_NONE + n); break;
     case APP_CREASING: o->tables.creasing = (osd_creasing)(OSD_CREASING_UNIFORM + n); break;
     case APP_TRIANGLES: o->tables.triangles = (osd_triangles)(OSD_TRIANGLES_CATMARK + n); break;

@@ -48,6 +48,7 @@ static osd_status open_scan(work *k, const osd_scan *scan) {
     osd_workspace *w = b->arena.workspace;
     osd_shape shape;
     OSD_TRY(osd_scan_shape(scan, "scan", 0, &b->pool, &shape, w->error));
+    osd_scan_warn_if_far(scan);
     osd_casting *c = &k->casting;
     *c = (osd_casting){NULL, OSD_TAKE(&b->arena, osd_texel_frame, BATCH), OSD_TAKE(&b->arena, osd_ray, BATCH),
                        .reach = b->desc.reach != 0 ? b->desc.reach : 0.05f * diagonal_of(b->projector)};

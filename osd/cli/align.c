@@ -11,6 +11,7 @@ typedef struct work {
     osd_scan *source, *target, *moved;
     osd_scan_info source_info, target_info;
     double initial[16];
+    double *positions; /* of the moved source, in survey coordinates */
 } work;
 
 static osd_status read_matrix(app_job *job, double matrix[16]) {
@@ -37,8 +38,19 @@ static osd_status write_moved(app_job *job, work *w, const double matrix[16]) {
     osd_scan_info moved = {.struct_size = sizeof moved};
     APP_TRY(osd_scan_move(w->source, matrix, &w->moved, &job->error));
     APP_TRY(osd_scan_describe(w->moved, &moved, &job->error));
-    const osd_mesh_desc mesh = {sizeof mesh, moved.points.count, moved.triangle_count,
-                                3,           moved.points.data,  .face_vertices = moved.triangles};
+    const size_t count = 3 * (size_t)moved.points.count;
+    if (moved.remainders != NULL && (w->positions = app_allocate(job->context, count, sizeof(double))) == NULL)
+        return app_fail(&job->error, OSD_ERROR_MEMORY, "out of memory, or past the memory limit");
+    for (size_t i = 0; moved.remainders != NULL && i < count; ++i)
+        w->positions[i] = (double)moved.points.data[i] + (double)moved.remainders[i];
+    const osd_mesh_desc mesh = {sizeof mesh,
+                                moved.points.count,
+                                moved.triangle_count,
+                                3,
+                                moved.points.data,
+                                .face_vertices = moved.triangles,
+                                .colours = moved.colours,
+                                .double_positions = w->positions};
     return osd_file_write(job->context, job->options.output, job->options.format, &mesh, &job->error);
 }
 
@@ -61,6 +73,13 @@ static void report(const app_job *job, const work *w, const osd_alignment *a) {
                 "warning: another pose fits about as well, as on a flat, turned or symmetric shape; check this one\n");
 }
 
+static osd_status read_surface(app_job *job, work *w) {
+    cli_origin origin;
+    APP_TRY(cli_read_local_cage(job, job->options.second_input, &origin));
+    APP_TRY(osd_scan_from_surface(job->context, job->mesh, &job->options.tables, 0, &w->target, &job->error));
+    return cli_shift_scan(job, &origin, 1, &w->target);
+}
+
 static osd_status align(app_job *job, work *w) {
     const app_options *o = &job->options;
     osd_align_desc desc = o->align;
@@ -68,9 +87,7 @@ static osd_status align(app_job *job, work *w) {
     if (o->initial != NULL) APP_TRY(read_matrix(job, w->initial));
     desc.initial = o->initial != NULL ? w->initial : NULL;
     APP_TRY(cli_read_scan(job, o->input, &w->source, &w->source_info));
-    if (o->surface) APP_TRY(app_read_cage(job, o->second_input));
-    APP_TRY(o->surface ? osd_scan_from_surface(job->context, job->mesh, &o->tables, 0, &w->target, &job->error)
-                       : cli_read_scan(job, o->second_input, &w->target, &w->target_info));
+    APP_TRY(o->surface ? read_surface(job, w) : cli_read_scan(job, o->second_input, &w->target, &w->target_info));
     const uint32_t samples =
         desc.sample_count < w->source_info.points.count ? desc.sample_count : w->source_info.points.count;
     APP_TRY(cli_open_workspace(job, 2e-7 * w->target_info.points.count + 4e-6 * samples, &w->workspace));
@@ -87,5 +104,6 @@ osd_status cli_align(app_job *job) {
     const osd_status status = align(job, &w);
     osd_scan_destroy(w.source), osd_scan_destroy(w.target), osd_scan_destroy(w.moved);
     osd_workspace_destroy(w.workspace);
+    free(w.positions);
     return status;
 }

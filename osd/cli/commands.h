@@ -20,6 +20,18 @@ osd_status cli_decompress(app_job *job);
 
 /* Says how many points were dropped. */
 osd_status cli_read_scan(app_job *job, const char *path, osd_scan **out, osd_scan_info *info);
+
+/* Where work on a cage has its origin, in the frame of the files. */
+typedef struct cli_origin {
+    bool is_far; /* otherwise it is their own */
+    double at[3];
+} cli_origin;
+
+/* As app_read_cage, but a cage in survey coordinates is read in double precision, and moved to a local origin. */
+osd_status cli_read_local_cage(app_job *job, const char *path, cli_origin *out);
+/* Replaces a scan by one in the cage's local frame, for a `sign` of -1, or in that of the files, for 1. */
+osd_status cli_shift_scan(app_job *job, const cli_origin *origin, double sign, osd_scan **scan);
+
 /* Follows --backend, and gives NULL for the CPU. Auto takes a GPU that is worth it, and has `device_bytes` free. */
 osd_status cli_open_device(app_job *job, bool worth_a_gpu, uint64_t device_bytes, osd_device **out,
                            osd_backend *backend);

@@ -10,15 +10,39 @@ typedef struct work {
     osd_workspace *workspace;
     osd_scan *scan;
     osd_projector *projector;
+    cli_origin origin;
     float *positions;
-    char *text; /* of the cage */
+    double *far_positions; /* in the frame of the files, if that is not the cage's own */
+    char *text;            /* of the cage */
     size_t text_size;
     bool amends; /* that text, rather than writing a new one */
 } work;
 
-static osd_status write_cage(app_job *job, const work *w) {
+static osd_status leave_local_frame(app_job *job, work *w) {
+    const size_t count = 3 * (size_t)job->cage.vertex_count;
+    w->far_positions = app_allocate(job->context, count, sizeof(double));
+    if (w->far_positions == NULL)
+        return app_fail(&job->error, OSD_ERROR_MEMORY, "out of memory, or past the memory limit");
+    for (size_t i = 0; i < count; ++i) {
+        w->far_positions[i] = w->origin.at[i % 3] + (double)w->positions[i];
+        w->positions[i] = (float)w->far_positions[i];
+    }
+    return OSD_OK;
+}
+
+/* The cage is right only for the scheme and the rules that it was fitted with, so those that flags chose are tagged. */
+static osd_status write_cage(app_job *job, work *w) {
+    const osd_tables_desc *rules = &job->options.tables;
+    if (w->origin.is_far) APP_TRY(leave_local_frame(job, w));
     osd_mesh_desc fitted = job->cage;
-    fitted.positions = w->positions;
+    fitted.positions = w->positions, fitted.double_positions = w->far_positions;
+    if (w->amends || rules->boundary != OSD_BOUNDARY_DEFAULT) fitted.boundary = rules->boundary;
+    if (w->amends || rules->creasing != OSD_CREASING_DEFAULT) fitted.creasing = rules->creasing;
+    if (w->amends || rules->triangles != OSD_TRIANGLES_DEFAULT) fitted.triangles = rules->triangles;
+    fitted.has_scheme = rules->scheme != job->cage.scheme || rules->boundary != OSD_BOUNDARY_DEFAULT ||
+                        rules->creasing != OSD_CREASING_DEFAULT || rules->triangles != OSD_TRIANGLES_DEFAULT ||
+                        (!w->amends && job->cage.has_scheme != 0);
+    fitted.scheme = rules->scheme;
     if (!w->amends) return osd_file_write(job->context, job->options.output, OSD_FORMAT_OBJ, &fitted, &job->error);
     fitted.crease_count = fitted.sharp_vertex_count = 0;
     return osd_file_amend_obj(job->context, job->options.output, w->text, w->text_size, &fitted, &job->error);
@@ -64,13 +88,14 @@ static osd_status fit(app_job *job, work *w) {
         app_read_file(job->context, o->second_input, (size_t)osd_context_limit_bytes(job->context), &w->text_size);
     w->amends = app_can_amend(w->text, w->text_size, &o->prepare);
     job->options.prepare.ignore_normals = w->amends;
-    APP_TRY(app_read_cage(job, o->second_input));
+    APP_TRY(cli_read_local_cage(job, o->second_input, &w->origin));
     APP_TRY(cli_read_scan(job, o->input, &w->scan, &scan));
+    APP_TRY(cli_shift_scan(job, &w->origin, -1, &w->scan));
     const size_t floats = 3 * (size_t)job->cage.vertex_count;
     w->positions = app_allocate(job->context, floats, sizeof(float));
     if (w->positions == NULL || !osd_context_charge(job->context, w->text_size))
         return app_fail(&job->error, OSD_ERROR_MEMORY, "out of memory, or past the memory limit");
-    APP_TRY(cli_open_workspace(job, 1e-4 * scan.points.count + 2e-3 * job->cage.vertex_count, &w->workspace));
+    APP_TRY(cli_open_workspace(job, 1e-5 * scan.points.count, &w->workspace));
     APP_TRY(osd_projector_create(w->workspace, job->mesh, &o->tables, &w->projector, &job->error));
     app_meter_start(&job->meter, "fitting");
     APP_TRY(osd_fit(w->projector, w->scan, &o->fit, w->positions, floats, &result, &job->error));
@@ -89,6 +114,6 @@ osd_status cli_fit(app_job *job) {
     osd_projector_destroy(w.projector);
     osd_workspace_destroy(w.workspace);
     osd_scan_destroy(w.scan);
-    free(w.positions), free(w.text);
+    free(w.positions), free(w.far_positions), free(w.text);
     return status;
 }

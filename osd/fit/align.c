@@ -2,6 +2,8 @@
 #include "fit/stages.h"
 #include "fit/starts.h"
 
+#include <string.h>
+
 /* A scan with faces is sampled over them, with as many points as it has vertices, within these two spreads. */
 enum { DEFAULT_SAMPLES = 8192, LEAST_SAMPLES = 16, LEAST_SPREAD = 1 << 17, MOST_SPREAD = 1 << 21 };
 
@@ -59,15 +61,14 @@ static osd_status shape_of(osd_pairing *p, const osd_scan *scan, const char *rol
     return osd_scan_shape(scan, role, spread, &p->pool, out, p->arena.workspace->error);
 }
 
-static osd_status align(osd_pairing *p, const osd_scan *source, const osd_scan *target, osd_alignment *out) {
+static osd_status align(osd_pairing *p, const osd_scan *source, const osd_scan *target, const double initial[16],
+                        osd_alignment *out) {
     osd_workspace *w = p->arena.workspace;
     double scale = 1;
     OSD_TRY(shape_of(p, source, "source", &p->source));
     OSD_TRY(shape_of(p, target, "target", &p->target));
     const osd_shape from = p->source, to = p->target;
-    p->initial_only = p->desc.initial != NULL;
-    OSD_TRY(
-        pose_of(p->initial_only ? p->desc.initial : identity, from.extent, to.extent, &p->initial, &scale, w->error));
+    OSD_TRY(pose_of(initial, from.extent, to.extent, &p->initial, &scale, w->error));
     const float ratio = p->initial.scale;
     /* The samples must come from the shape that the other covers. At 1.4 times the radius, the area is double. */
     const bool swapped = p->desc.scale == 0 && ratio > 1.4f;
@@ -97,6 +98,40 @@ static osd_status align(osd_pairing *p, const osd_scan *source, const osd_scan *
     return OSD_OK;
 }
 
+/* Changes a matrix for points that are now measured from `from` and `to`. */
+static void shift_origins(double m[16], osd_vec from, osd_vec to) {
+    for (size_t i = 0; i < 3; ++i) m[4 * i + 3] += row_times(m + 4 * i, from) - component(to, i);
+}
+
+/* A scan in survey coordinates gets a copy about its centre, where floats hold all its detail. */
+static osd_status make_local(const osd_scan *scan, osd_vec *origin, osd_scan **copy, osd_error *error) {
+    double matrix[16];
+    if (scan->remainders == NULL) return OSD_OK;
+    const osd_points points = osd_points_of(scan->points, scan->count);
+    *origin = osd_extent_of(&points).centre;
+    memcpy(matrix, identity, sizeof matrix);
+    shift_origins(matrix, osd_vec_of(0, 0, 0), *origin);
+    return osd_scan_move(scan, matrix, copy, error);
+}
+
+static osd_status align_locally(osd_pairing *p, const osd_scan *source, const osd_scan *target, osd_alignment *out) {
+    osd_error *error = p->arena.workspace->error;
+    osd_vec from = {0, 0, 0}, to = {0, 0, 0};
+    osd_scan *local_source = NULL, *local_target = NULL;
+    double initial[16];
+    p->initial_only = p->desc.initial != NULL;
+    memcpy(initial, p->initial_only ? p->desc.initial : identity, sizeof initial);
+    osd_status status = make_local(source, &from, &local_source, error);
+    if (status == OSD_OK) status = make_local(target, &to, &local_target, error);
+    shift_origins(initial, from, to);
+    if (status == OSD_OK)
+        status = align(p, local_source != NULL ? local_source : source, local_target != NULL ? local_target : target,
+                       initial, out);
+    shift_origins(out->matrix, osd_times(-1, from), osd_times(-1, to));
+    osd_scan_destroy(local_source), osd_scan_destroy(local_target);
+    return status;
+}
+
 osd_status osd_align(osd_workspace *workspace, const osd_scan *source, const osd_scan *target,
                      const osd_align_desc *desc, osd_alignment *out, osd_error *error) {
     OSD_REQUIRE(workspace, error);
@@ -112,7 +147,7 @@ osd_status osd_align(osd_workspace *workspace, const osd_scan *source, const osd
         return OSD_FAIL(error, OSD_ERROR_INPUT, "%u samples are too few; it needs %d", p.desc.sample_count,
                         LEAST_SAMPLES);
     OSD_TRY(osd_work_begin(workspace, OSD_STAGE_ALIGNING, error));
-    const osd_status status = align(&p, source, target, &result);
+    const osd_status status = align_locally(&p, source, target, &result);
     osd_arena_free(&p.arena);
     osd_pool_free(p.pool);
     OSD_TRY(osd_work_end(workspace, status));

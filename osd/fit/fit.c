@@ -158,6 +158,7 @@ static osd_status fit(osd_fitter *f, const osd_scan *scan, osd_fit_result *out) 
     const bool sparse = scan->count < points_for(f, FIRST_POINTS_FOR_A_VERTEX, OSD_MAX_POINTS);
     const uint32_t spread = sparse ? points_for(f, 4 * FIRST_POINTS_FOR_A_VERTEX, OSD_MAX_POINTS) : 0;
     OSD_TRY(osd_scan_shape(scan, "scan", spread, &f->pool, &shape, w->error));
+    osd_scan_warn_if_far(scan);
     OSD_TRY(prepare(f, &shape));
     OSD_TRY(osd_fitter_project(f, f->count, false, 0));
     const float radius = f->projector->tree.extent.radius;

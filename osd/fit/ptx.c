@@ -4,7 +4,7 @@
 #include <math.h>
 
 /* A grid starts with these lines: its columns, its rows, the scanner's position and three axes, and a matrix. */
-enum { HEADER_LINES = 10, MATRIX_LINE = 6, WIDEST = 4 };
+enum { HEADER_LINES = 10, MATRIX_LINE = 6, WIDEST = 7 };
 static const uint32_t header_widths[HEADER_LINES] = {1, 1, 3, 3, 3, 3, 4, 4, 4, 4};
 
 /* Reads the next line that is not empty, and gives how many numbers it starts with, up to one more than are kept. */
@@ -44,7 +44,8 @@ static osd_status read_grid(const osd_source *s, osd_text *text, osd_contents *o
     const uint64_t count = (uint64_t)header[0][0] * (uint64_t)header[1][0];
     for (uint64_t i = 0; i < count; ++i) {
         if (!osd_source_goes_on(s, i, (size_t)(text->end - text->at))) return OSD_CANCELLED(s->error);
-        if (read_line(text, local) < 3)
+        const uint32_t width = read_line(text, local);
+        if (width < 3)
             return FAIL(s, text, "point %" PRIu64 " of the PTX grid's %" PRIu64 " is missing, or is not 3 numbers", i,
                         count);
         if (local[0] == 0 && local[1] == 0 && local[2] == 0) continue;
@@ -53,6 +54,8 @@ static osd_status read_grid(const osd_source *s, osd_text *text, osd_contents *o
             for (uint32_t k = 0; k < 3; ++k) placed[c] += local[k] * header[MATRIX_LINE + k][c];
         }
         if (!osd_contents_add_point(out, s->pool, placed)) return OSD_NO_MEMORY(s->error);
+        for (uint32_t c = 4; width == 7 && c < 7; ++c) /* a colour follows the intensity */
+            if (!OSD_PUSH(s->pool, out->colours, (float)(local[c] / 255))) return OSD_NO_MEMORY(s->error);
     }
     return OSD_OK;
 }

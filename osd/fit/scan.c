@@ -1,5 +1,7 @@
 #include "fit/scan.h"
 
+#include "io/reader/contents.h"
+
 #include <string.h>
 
 static uint32_t face_size(const osd_scan_desc *d, uint32_t face) {
@@ -36,6 +38,31 @@ static void add_fans(osd_scan *scan, const osd_scan_desc *d, const uint32_t *num
         }
 }
 
+/* Remainders are worth their memory if a float's rounding is over a few millionths of the scan's radius. */
+static void keep_remainders_if_far(osd_scan *scan) {
+    bool any = false;
+    for (uint32_t i = 0; scan->remainders != NULL && !any && i < scan->count; ++i)
+        any = osd_length(scan->remainders[i]) != 0;
+    const osd_points points = osd_points_of(scan->points, scan->count);
+    const osd_extent extent = any ? osd_extent_of(&points) : (osd_extent){0};
+    if (osd_length(extent.centre) > 64 * extent.radius) return;
+    osd_pool_give_back(&scan->pool, scan->remainders);
+    scan->remainders = NULL;
+}
+
+void osd_scan_warn_if_far(const osd_scan *scan) {
+    if (scan->remainders == NULL) return;
+    osd_warn_at(
+        scan->pool.context, scan->name, 0,
+        "the scan is far from the origin, where floats lose its detail; move it and the cage to a local origin");
+}
+
+/* What is not finite becomes 0. */
+static osd_vec finite_at(const float *values, size_t i) {
+    const osd_vec value = osd_vec_at(values + 3 * i);
+    return osd_is_finite(value) ? value : osd_vec_of(0, 0, 0);
+}
+
 osd_status osd_scan_build(osd_context *context, const osd_scan_desc *desc, const char *name, const uint32_t *face_lines,
                           uint32_t first_index, osd_scan **out, osd_error *error) {
     osd_points points;
@@ -44,20 +71,26 @@ osd_status osd_scan_build(osd_context *context, const osd_scan_desc *desc, const
     OSD_TRY(count_triangles(desc, name, face_lines, first_index, &triangles, error));
     osd_scan made = {.pool = {.context = context}};
     made.points = OSD_NEW(&made.pool, osd_vec, points.count);
+    made.colours = desc->colours != NULL ? OSD_NEW(&made.pool, osd_vec, points.count) : NULL;
+    made.remainders = desc->remainders != NULL ? OSD_NEW(&made.pool, osd_vec, points.count) : NULL;
     made.triangles = OSD_NEW(&made.pool, uint32_t, 3 * triangles);
     made.name = name != NULL ? OSD_COPY(&made.pool, char, name, strlen(name) + 1) : NULL;
     uint32_t *numbers = OSD_NEW(&made.pool, uint32_t, triangles != 0 ? points.count : 0);
     osd_scan *scan = OSD_NEW(&made.pool, osd_scan, 1);
     if (made.points == NULL || made.triangles == NULL || (name != NULL && made.name == NULL) || numbers == NULL ||
-        scan == NULL) {
+        scan == NULL || (desc->colours != NULL && made.colours == NULL) ||
+        (desc->remainders != NULL && made.remainders == NULL)) {
         osd_pool_free(made.pool);
         return OSD_NO_MEMORY(error);
     }
     for (uint32_t i = 0; i < points.count; ++i) {
         const bool kept = osd_is_finite(made.points[made.count] = osd_point_at(&points, i));
         if (triangles != 0) numbers[i] = kept ? made.count : OSD_NONE;
+        if (desc->colours != NULL) made.colours[made.count] = finite_at(desc->colours, i);
+        if (desc->remainders != NULL) made.remainders[made.count] = finite_at(desc->remainders, i);
         made.count += kept;
     }
+    keep_remainders_if_far(&made);
     made.dropped_count = points.count - made.count;
     if (triangles != 0) add_fans(&made, desc, numbers);
     OSD_ASSERT(made.triangle_count <= triangles);
@@ -77,11 +110,15 @@ osd_status osd_scan_create(osd_context *context, const osd_scan_desc *desc, osd_
 }
 
 /* `w` is the homogeneous coordinate: 1 for a point, and 0 for a direction. */
-static osd_vec moved_by(const double m[16], osd_vec p, double w) {
-    float to[3];
-    for (size_t i = 0; i < 3; ++i)
-        to[i] = (float)(m[4 * i] * (double)p.x + m[4 * i + 1] * (double)p.y + m[4 * i + 2] * (double)p.z +
-                        m[4 * i + 3] * w);
+static osd_vec moved_by(const double m[16], osd_vec p, osd_vec remainder, double w, osd_vec *new_remainder) {
+    const double from[3] = {(double)p.x + (double)remainder.x, (double)p.y + (double)remainder.y,
+                            (double)p.z + (double)remainder.z};
+    float to[3], rest[3];
+    for (size_t i = 0; i < 3; ++i) {
+        const double exact = m[4 * i] * from[0] + m[4 * i + 1] * from[1] + m[4 * i + 2] * from[2] + m[4 * i + 3] * w;
+        to[i] = (float)exact, rest[i] = osd_float_remainder(exact);
+    }
+    *new_remainder = osd_vec_at(rest);
     return osd_vec_at(to);
 }
 
@@ -92,17 +129,23 @@ osd_status osd_scan_move(const osd_scan *scan, const double matrix[16], osd_scan
     OSD_REQUIRE(matrix, error);
     const osd_scan_desc desc = {.face_count = scan->triangle_count,
                                 .points = osd_points_of(scan->points, scan->count),
-                                .face_vertices = scan->triangles};
+                                .face_vertices = scan->triangles,
+                                .colours = (const float *)scan->colours};
     osd_scan *made = NULL;
     OSD_TRY(osd_scan_build(scan->pool.context, &desc, scan->name, NULL, 0, &made, error));
     made->dropped_count = scan->dropped_count;
     if (scan->normals != NULL) made->normals = OSD_NEW(&made->pool, osd_vec, scan->count);
-    osd_status status = scan->normals != NULL && made->normals == NULL ? OSD_NO_MEMORY(error) : OSD_OK;
-    for (uint32_t i = 0; status == OSD_OK && i < scan->count; ++i) {
-        if (scan->normals != NULL) made->normals[i] = osd_unit(moved_by(matrix, scan->normals[i], 0));
-        if (!osd_is_finite(made->points[i] = moved_by(matrix, scan->points[i], 1)))
+    made->remainders = OSD_NEW(&made->pool, osd_vec, scan->count);
+    const bool has_room = made->remainders != NULL && (scan->normals == NULL || made->normals != NULL);
+    osd_status status = has_room ? OSD_OK : OSD_NO_MEMORY(error);
+    for (uint32_t i = 0; has_room && status == OSD_OK && i < scan->count; ++i) {
+        const osd_vec none = {0, 0, 0}, remainder = scan->remainders != NULL ? scan->remainders[i] : none;
+        osd_vec unused;
+        if (scan->normals != NULL) made->normals[i] = osd_unit(moved_by(matrix, scan->normals[i], none, 0, &unused));
+        if (!osd_is_finite(made->points[i] = moved_by(matrix, scan->points[i], remainder, 1, &made->remainders[i])))
             status = OSD_FAIL(error, OSD_ERROR_INPUT, "the matrix takes point %u past the range of a float", i);
     }
+    if (status == OSD_OK) keep_remainders_if_far(made);
     if (status != OSD_OK) osd_scan_destroy(made);
     *out = status == OSD_OK ? made : NULL;
     return status;
@@ -118,6 +161,8 @@ osd_status osd_scan_describe(const osd_scan *scan, osd_scan_info *out, osd_error
                                 .points = osd_points_of(scan->points, scan->count),
                                 .triangles = scan->triangles,
                                 .normals = (const float *)scan->normals,
-                                .dropped_count = scan->dropped_count};
+                                .dropped_count = scan->dropped_count,
+                                .colours = (const float *)scan->colours,
+                                .remainders = (const float *)scan->remainders};
     return OSD_STRUCT_WRITE(osd_scan_info, dropped_count, &info, out, error);
 }

@@ -3,11 +3,12 @@
 
 #include "fit/points.h"
 
-/* Every point is finite: the others were dropped, with their triangles. `normals` may be NULL. */
+/* Every point is finite: the others were dropped, with their triangles. `normals`, `colours` and `remainders` may be
+ * NULL. */
 struct osd_scan {
     osd_pool pool;
     const char *name; /* of its file, or NULL */
-    osd_vec *points, *normals;
+    osd_vec *points, *normals, *colours, *remainders;
     uint32_t *triangles; /* three indices of points each */
     uint32_t count, triangle_count, dropped_count;
 };
@@ -15,6 +16,9 @@ struct osd_scan {
 /* `face_lines` may be NULL, and `first_index` is what the file calls its first point. */
 osd_status osd_scan_build(osd_context *context, const osd_scan_desc *desc, const char *name, const uint32_t *face_lines,
                           uint32_t first_index, osd_scan **out, osd_error *error);
+
+/* For work that takes only the floats of a scan, beside a cage. */
+void osd_scan_warn_if_far(const osd_scan *scan);
 
 /* Points that stand for a shape. */
 typedef struct osd_shape {

@@ -16,8 +16,10 @@ typedef struct reader {
     osd_pool pool;
     osd_text text;
     osd_contents lists;
-    uint32_t columns[3]; /* of x, y and z in a table */
-    int64_t block_end;   /* the count of points at which a PTS file's next block starts; -1 in any other table */
+    uint32_t columns[3];        /* of x, y and z in a table */
+    uint32_t colour_columns[3]; /* of red, green and blue, if a title names them; otherwise 0 */
+    bool has_titles;
+    int64_t block_end; /* the count of points at which a PTS file's next block starts; -1 in any other table */
     osd_error *error;
 } reader;
 
@@ -37,6 +39,18 @@ static osd_status add_point(reader *r, const osd_word *words, uint32_t count) {
     return osd_contents_add_point(&r->lists, &r->pool, position) ? OSD_OK : OSD_NO_MEMORY(r->error);
 }
 
+/* For the point that was just added. A scan has colours only if every point has, so this gives up at the first that
+ * lacks one. Normals in the same columns soon have a negative number. */
+static osd_status add_colour(reader *r, const osd_word *words, uint32_t count) {
+    if (count < 3 || r->lists.colours.count + 3 != r->lists.positions.count) return OSD_OK;
+    for (uint32_t i = 0; i < 3; ++i) {
+        double value = 0;
+        if (!parse_coordinate(words[i], &value) || !(value >= 0 && value <= 255)) break;
+        if (!OSD_PUSH(&r->pool, r->lists.colours, (float)value)) return OSD_NO_MEMORY(r->error);
+    }
+    return OSD_OK;
+}
+
 static uint32_t take_words(osd_text *text, osd_word words[3]) {
     uint32_t count = 0;
     while (count < 3 && osd_text_word(text, &words[count])) ++count;
@@ -46,7 +60,10 @@ static uint32_t take_words(osd_text *text, osd_word words[3]) {
 static osd_status read_obj_line(reader *r) {
     osd_word keyword, words[3];
     if (!osd_text_word(&r->text, &keyword)) return OSD_OK;
-    if (osd_word_is(keyword, "v")) return add_point(r, words, take_words(&r->text, words));
+    if (osd_word_is(keyword, "v")) {
+        OSD_TRY(add_point(r, words, take_words(&r->text, words)));
+        return add_colour(r, words, take_words(&r->text, words));
+    }
     const osd_obj_faces lists = {&r->lists.face_sizes, &r->lists.face_vertices, &r->lists.face_lines, .uvs = NULL};
     return osd_obj_is_face(keyword)
                ? osd_obj_read_face(&r->text, r->lists.positions.count / 3, 0, lists, &r->pool, r->error)
@@ -88,23 +105,28 @@ static uint32_t take_fields(osd_text text, osd_word fields[MOST_FIELDS]) {
     return by_spaces ? count : split_at(&text, line, ',', fields);
 }
 
-/* A title such as x, "X", //X or X (mm). */
-static bool names_axis(osd_word word, uint32_t axis) {
+/* A title such as x, "X", //X or X (mm), for a name in lower case. */
+static bool is_title(osd_word word, const char *name) {
     while (word.begin < word.end && (*word.begin == '"' || *word.begin == '/')) ++word.begin;
-    return word.begin < word.end && (*word.begin | 32) == "xyz"[axis] &&
-           (osd_word_size(word) == 1 || strchr(" \"([", word.begin[1]) != NULL);
+    const char *end = word.begin;
+    while (end < word.end && strchr(" \"([", *end) == NULL) ++end;
+    return osd_word_is_any_case((osd_word){word.begin, end}, name);
 }
 
 /* Before the first point, a line with fewer than two numbers is a title or a count, and may name the columns. */
 static bool read_title(reader *r, const osd_word *fields, uint32_t count) {
-    uint32_t numbers = 0, named = 0, columns[3] = {0};
+    static const char *const titles[6][2] = {{"x", "x"},   {"y", "y"},     {"z", "z"},
+                                             {"r", "red"}, {"g", "green"}, {"b", "blue"}};
+    uint32_t numbers = 0, named = 0, columns[6] = {0};
     double value = 0;
     for (uint32_t i = count; i-- != 0;) {
         numbers += parse_coordinate(fields[i], &value);
-        for (uint32_t axis = 0; axis < 3; ++axis)
-            if (names_axis(fields[i], axis)) columns[axis] = i, named |= 1u << axis;
+        for (uint32_t k = 0; k < 6; ++k)
+            if (is_title(fields[i], titles[k][0]) || is_title(fields[i], titles[k][1]))
+                columns[k] = i, named |= 1u << k;
     }
-    if (named == 7) memcpy(r->columns, columns, sizeof columns);
+    if ((named & 7) == 7) memcpy(r->columns, columns, sizeof r->columns), r->has_titles = true;
+    if (named == 63) memcpy(r->colour_columns, columns + 3, sizeof r->colour_columns);
     return numbers < 2 || (count - numbers > 1 && !parse_coordinate(fields[0], &value) && r->columns[0] == 0);
 }
 
@@ -125,7 +147,15 @@ static osd_status read_xyz_line(reader *r) {
     if (count == 1 && read_count(r, fields[0])) return OSD_OK;
     if (count == 0 || (r->lists.positions.count == 0 && read_title(r, fields, count))) return OSD_OK;
     for (; found < 3 && r->columns[found] < count; ++found) chosen[found] = fields[r->columns[found]];
-    return add_point(r, chosen, found);
+    OSD_TRY(add_point(r, chosen, found));
+    if (r->has_titles && r->colour_columns[0] == r->colour_columns[1]) return OSD_OK;
+    /* Without titles, colours follow the point, or an intensity as in PTS; normals may follow them. */
+    for (found = 0; found < 3; ++found) {
+        const uint32_t column = r->has_titles ? r->colour_columns[found] : (count % 3 == 1 ? 4u : 3u) + found;
+        if (column >= count) break;
+        chosen[found] = fields[column];
+    }
+    return add_colour(r, chosen, found);
 }
 
 /* It is OBJ unless a row of numbers comes before any vertex. */
@@ -170,7 +200,8 @@ static osd_status read_gltf(const osd_source *s, osd_scan **out) {
     const osd_scan_desc desc = {.face_count = d.face_count,
                                 .points = {d.positions, d.vertex_count, 3},
                                 .face_sizes = d.face_sizes,
-                                .face_vertices = d.face_vertices};
+                                .face_vertices = d.face_vertices,
+                                .colours = d.colours};
     const osd_status status = osd_scan_build(s->pool->context, &desc, s->name, NULL, 0, out, s->error);
     osd_mesh_destroy(mesh);
     return status;
@@ -192,13 +223,18 @@ static osd_status read_scan(reader *r, const char *path, osd_scan **out) {
         OSD_TRY(osd_text_open(path, bytes, size, &r->pool, &r->text, r->error));
         obj = is_obj(r->text);
         OSD_TRY(read_text(r, obj));
+        osd_colours_normalise(r->lists.colours);
     }
     osd_pool_give_back(&r->pool, bytes);
-    const osd_contents *lists = &r->lists;
+    osd_contents *lists = &r->lists;
+    if (lists->remainders.count != 0 && !osd_floats_pad(&r->pool, &lists->remainders, lists->positions.count, 0))
+        return OSD_NO_MEMORY(r->error);
     const osd_scan_desc desc = {.face_count = lists->face_sizes.count,
                                 .points = {lists->positions.items, lists->positions.count / 3, 3},
                                 .face_sizes = lists->face_sizes.items,
-                                .face_vertices = lists->face_vertices.items};
+                                .face_vertices = lists->face_vertices.items,
+                                .colours = lists->colours.count == lists->positions.count ? lists->colours.items : NULL,
+                                .remainders = lists->remainders.items};
     return osd_scan_build(r->pool.context, &desc, path, lists->face_lines.items, obj, out, r->error);
 }
 

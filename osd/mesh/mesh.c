@@ -84,6 +84,9 @@ static osd_status fill(osd_mesh *mesh, uint32_t corner_count, osd_error *error) 
     if (desc->creasing == OSD_CREASING_DEFAULT) desc->creasing = OSD_CREASING_UNIFORM;
     if (desc->triangles == OSD_TRIANGLES_DEFAULT) desc->triangles = OSD_TRIANGLES_CATMARK;
     if (desc->uv_interpolation == OSD_UV_DEFAULT) desc->uv_interpolation = OSD_UV_ALL;
+    if (desc->has_scheme != 0 && (uint32_t)desc->scheme > OSD_SCHEME_BILINEAR)
+        return OSD_FAIL(error, OSD_ERROR_INPUT, "the scheme is unknown");
+    desc->double_positions = NULL, desc->colour_image = desc->normal_image = NULL;
     OSD_TRY(check_attributes(mesh, corner_count, error));
     const osd_part whole[] = {{0, 0}, {desc->vertex_count, desc->face_count}};
     mesh->parts = OSD_COPY(&mesh->pool, osd_part, whole, 2);

@@ -152,3 +152,61 @@ def test_a_symmetric_part_takes_the_nearest_pose(sides):
         found = library.align(turn.apply(box()) + 0.02, box())
         assert found.ambiguous
         assert np.degrees((Rotation.from_matrix(found.matrix[:3, :3]) * turn).magnitude()) < 0.5
+
+
+def test_a_fitted_cage_remembers_its_scheme_and_rules(osier, pebble, tmp_path):
+    _, start, points = pebble
+    start.replace(scheme="catmark").write(tmp_path / "cage.obj")
+    np.savetxt(tmp_path / "scan.xyz", points[::5])
+    osier("fit", "scan.xyz", "cage.obj", "-o", "a.obj", "--scheme", "loop", "--creasing", "chaikin", "--iterations", 2)
+    cage = library.Mesh.read(tmp_path / "a.obj")
+    assert (cage.scheme, cage.creasing) == ("loop", "chaikin")
+    assert "loop level" in osier("subdivide", "a.obj", "-o", "out.obj").stderr
+    assert "catmark level" in osier("subdivide", "a.obj", "-o", "out.obj", "--scheme", "catmark").stderr
+    osier("fit", "scan.xyz", "a.obj", "-o", "b.obj", "--scheme", "bilinear", "--iterations", 2)
+    assert (tmp_path / "b.obj").read_text().count("t scheme") == 1
+    assert library.Mesh.read(tmp_path / "b.obj").scheme == "bilinear"
+
+
+def write_rows(path, points, faces=()):
+    lines = [f"v {x:.9f} {y:.9f} {z:.9f}" for x, y, z in points] + [f"f {a + 1} {b + 1} {c + 1}" for a, b, c in faces]
+    path.write_text("\n".join(lines))
+
+
+def read_rows(path):
+    return np.array([line.split()[1:4] for line in path.read_text().splitlines() if line[:2] == "v "], float)
+
+
+def test_survey_coordinates_give_what_local_ones_do(osier, pebble, tmp_path):
+    (_, start, points), turn, found = pebble, Rotation.from_rotvec([0.05, 0.02, 0.1]), []
+    faces = wrapped(directions(80))[1]
+    for place in np.zeros(3), np.array([500000.3, 4500000.7, 1234.5]):
+        write_rows(tmp_path / "cage.obj", start.vertices + place, faces)
+        np.savetxt(tmp_path / "scan.xyz", turn.apply(points) + place + 0.1, "%.6f")
+        said = osier("align", "scan.xyz", "cage.obj", "--surface", "--scheme", "loop", "-o", "moved.ply", "--json")
+        matrix = np.reshape(json.loads(said.stdout)["matrix"], (4, 4))
+        assert not osier("fit", "moved.ply", "cage.obj", "--scheme", "loop", "-o", "fitted.obj").stderr.count("warning")
+        moved = (turn.apply(points) + place + 0.1) @ matrix[:3, :3].T + matrix[:3, 3]
+        found.append(np.r_[moved, read_rows(tmp_path / "fitted.obj")] - place)
+    assert np.abs(found[0] - found[1]).max() < 2e-3
+    matrix = library.align(turn.apply(points) + place, points + place).matrix
+    assert (turn.apply(points) + place) @ matrix[:3, :3].T + matrix[:3, 3] - place == pytest.approx(points, abs=1e-4)
+    with pytest.warns(UserWarning, match="local origin"):
+        library.fit(30 * points + place, start.replace(vertices=30 * start.vertices + place), iterations=1)
+
+
+@pytest.mark.parametrize(
+    ("title", "row", "coloured"),
+    [
+        ("", "{0} {0} 1 255 {0} 0", True),
+        ("", "{0} {0} 1 -1200 255 {0} 0", True),
+        ("", "v {0} {0} 1 1 {1} 0", True),
+        ("X,Y,Z,Blue,Green,Red\n", "{0},{0},1,0,{0},255", True),
+        ("x y z nx ny nz\n", "{0} {0} 1 0 0 1", False),
+        ("", "{0} {0} 1 0 -0.6 0.8", False),
+    ],
+)
+def test_colours_are_told_from_other_columns(tmp_path, title, row, coloured):
+    (tmp_path / "scan").write_text(title + "\n".join(row.format(n, n / 255) for n in (0, 51)))
+    colours = library.Scan.read(tmp_path / "scan").colours
+    assert colours == pytest.approx(np.array([[1, 0, 0], [1, 0.2, 0]])) if coloured else colours is None

@@ -28,6 +28,9 @@ typedef struct osd_scan_desc {
     osd_points points;
     const uint32_t *face_sizes; /* NULL: all are triangles */
     const uint32_t *face_vertices;
+    /* Each of these has three packed floats for each point, or is NULL. */
+    const float *colours;    /* sRGB, from 0 to 1 */
+    const float *remainders; /* what rounding survey coordinates to floats took from them: the double less the float */
 } osd_scan_desc;
 
 typedef struct osd_scan_info { /* points into the scan */
@@ -35,8 +38,10 @@ typedef struct osd_scan_info { /* points into the scan */
     uint32_t triangle_count;
     osd_points points; /* packed */
     const uint32_t *triangles;
-    const float *normals;   /* only in a scan of a limit surface; otherwise NULL */
-    uint64_t dropped_count; /* points that were not finite; their faces went with them */
+    const float *normals;    /* only in a scan of a limit surface; otherwise NULL */
+    uint64_t dropped_count;  /* points that were not finite; their faces went with them */
+    const float *colours;    /* or NULL */
+    const float *remainders; /* kept only in a scan that is far from the origin for its size; otherwise NULL */
 } osd_scan_info;
 
 /** Copies the points that are finite. A polygon becomes a fan of triangles. */
@@ -47,7 +52,8 @@ OSD_API osd_status osd_scan_read(osd_context *context, const char *path, osd_sca
  *  osd_surface_create, without a channel. */
 OSD_API osd_status osd_scan_from_surface(osd_context *context, const osd_mesh *cage, const osd_tables_desc *desc,
                                          uint32_t count, osd_scan **out, osd_error *error);
-/** A copy, with each point moved by a matrix as in osd_alignment. */
+/** A copy, with each point moved by a matrix as in osd_alignment. It works in double precision, as osd_align does.
+ *  A cage has only floats: to fit or bake in survey coordinates, move the scan and the cage near to the origin. */
 OSD_API osd_status osd_scan_move(const osd_scan *scan, const double matrix[16], osd_scan **out, osd_error *error);
 OSD_API void osd_scan_destroy(osd_scan *scan);
 OSD_API osd_status osd_scan_describe(const osd_scan *scan, osd_scan_info *out, osd_error *error);

@@ -273,6 +273,12 @@ typedef struct osd_mesh_desc {
     const char *folder;
     const char *const *texture_files; /* the images that a PLY file names */
     uint64_t texture_file_count;
+    /* The scheme that the cage was made for, if `has_scheme` is not 0. It is only advice: osd_tables_desc chooses. */
+    uint32_t has_scheme;
+    osd_scheme scheme;
+    /* The rest are for osd_file_write, and a mesh does not keep them. Each may be NULL. */
+    const double *double_positions;          /* the same as `positions`, which OBJ and PLY then hold more exactly */
+    const char *colour_image, *normal_image; /* paths of PNG or JPEG maps, which a GLB gives all its materials */
 } osd_mesh_desc;
 
 typedef struct osd_mesh osd_mesh;
@@ -312,7 +318,8 @@ OSD_API osd_status osd_file_write_bytes(osd_context *context, const char *path, 
                                         osd_error *error);
 /** Writes the OBJ `text` again, in the same way, with the `positions` of `changes` and with its creases and sharp
  *  vertices added. Only the numbers that differ, and tags that those replace, are touched; and with a `folder`, the
- *  names of material libraries. UTF-16 becomes UTF-8. */
+ *  names of material libraries. UTF-16 becomes UTF-8. With `has_scheme`, the scheme is tagged too, and so are the
+ *  boundary, creasing and triangles unless DEFAULT. */
 OSD_API osd_status osd_file_amend_obj(osd_context *context, const char *path, const char *text, size_t size,
                                       const osd_mesh_desc *changes, osd_error *error);
 

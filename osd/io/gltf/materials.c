@@ -52,15 +52,19 @@ static osd_status read_image(maker *m, const char *library, const char *name, ui
     osd_pool *pool = m->writer->pool;
     osd_bytes image = {0};
     osd_error cause;
-    osd_status status =
-        osd_link_read((osd_link){m->writer->mesh->folder, library, name, UINT32_MAX}, pool, &image, &cause);
+    const osd_mesh_desc *d = m->writer->mesh;
+    const bool is_hosts = name == d->colour_image || name == d->normal_image; /* so it is no link, and must be there */
+    osd_status status = is_hosts
+                            ? osd_file_read(name, pool, &image.data, &image.size, &cause)
+                            : osd_link_read((osd_link){d->folder, library, name, UINT32_MAX}, pool, &image, &cause);
     const char *type = status == OSD_OK ? osd_gltf_image_type(image) : NULL;
     if (status == OSD_OK && (type == NULL || (strcmp(type, "image/png") != 0 && strcmp(type, "image/jpeg") != 0)))
         status = OSD_FAIL(&cause, OSD_ERROR_INPUT, "'%.120s' is not PNG or JPEG, which glTF needs", name);
     *out = status == OSD_OK ? m->out->images.count : OSD_NONE;
     if (status == OSD_OK) return OSD_PUSH(pool, m->out->images, image) ? OSD_OK : OSD_NO_MEMORY(m->writer->error);
     osd_pool_give_back(pool, image.data);
-    return excuse(m, status, &cause, "a texture");
+    if (is_hosts && m->writer->error != NULL) *m->writer->error = cause;
+    return is_hosts ? status : excuse(m, status, &cause, "a texture");
 }
 
 /* Gives OSD_NONE for a map that is absent or left out. */
@@ -184,8 +188,10 @@ osd_status osd_gltf_materials_make(const osd_writer *writer, bool has_unnamed, o
     if (d->texture_file_count > 1) WARN(&m, "the texture files are left out: there are several; write .ply");
     for (size_t i = 0; i < named + has_unnamed; ++i) {
         osd_json_add(&out->json, i == 0 ? ",\"materials\":[" : ",");
-        OSD_TRY(describe_material(&m, i < named ? d->materials.names[i] : NULL,
-                                  items[i].library != NULL ? &items[i] : &plain));
+        osd_mtl material = items[i].library != NULL ? items[i] : plain;
+        if (d->colour_image != NULL) material.maps[OSD_MAP_COLOUR] = (osd_mtl_map){d->colour_image, .scale = {1, 1}};
+        if (d->normal_image != NULL) material.maps[OSD_MAP_NORMALS] = (osd_mtl_map){d->normal_image, .scale = {1, 1}};
+        OSD_TRY(describe_material(&m, i < named ? d->materials.names[i] : NULL, &material));
     }
     if (named + has_unnamed != 0) osd_json_add(&out->json, "]");
     describe_images(&m);

@@ -26,6 +26,13 @@ static osd_status amend_vertex(amender *a) {
     for (size_t i = 3 * (size_t)a->vertex;
          i < 3 * (size_t)a->vertex + 3 && a->vertex < a->changes->vertex_count && osd_text_word(&a->text, &word); ++i) {
         float old = 0;
+        if (a->changes->double_positions != NULL && isfinite(a->changes->positions[i])) {
+            char digits[OSD_COORDINATE_CHARS];
+            const char *end = osd_print_coordinate(digits, a->changes->double_positions[i], a->changes->positions[i]);
+            OSD_TRY(skip(a, word.begin, word.end));
+            OSD_TRY(osd_write_bytes(&a->writer, digits, (size_t)(end - digits)));
+            continue;
+        }
         if (osd_parse_float(word.begin, word.end, &old) && old == a->changes->positions[i]) continue;
         OSD_TRY(skip(a, word.begin, word.end));
         OSD_TRY(osd_write_float(&a->writer, a->changes->positions[i]));
@@ -48,11 +55,20 @@ static uint32_t number_of(amender *a, uint32_t from, uint32_t to) {
                       2 * sizeof from);
 }
 
+/* Up to the end of its last word, and its line if that ends there. */
+static osd_status drop_statement(amender *a, osd_word keyword, const char *end) {
+    if (end < a->text.end && *end == '\r') ++end;
+    if (end < a->text.end && *end == '\n') ++end;
+    return skip(a, keyword.begin, end);
+}
+
 /* A tag with several elements stays, and is overruled by the later one. */
 static osd_status drop_replaced_tag(amender *a, osd_word keyword, uint32_t changed) {
     osd_word words[6];
     uint32_t count = 0;
     while (count < 6 && osd_text_word(&a->text, &words[count])) ++count;
+    if (count == 3 && osd_word_is(words[0], "scheme") && a->changes->has_scheme != 0)
+        return drop_statement(a, keyword, words[2].end);
     const bool crease = count == 5 && osd_word_is(words[0], "crease") && osd_word_is(words[1], "2/1/0");
     const bool corner = count == 4 && osd_word_is(words[0], "corner") && osd_word_is(words[1], "1/1/0");
     int64_t from = 0, to = OSD_NONE;
@@ -61,11 +77,7 @@ static osd_status drop_replaced_tag(amender *a, osd_word keyword, uint32_t chang
         return OSD_OK;
     const uint32_t number = number_of(a, (uint32_t)from, (uint32_t)to);
     if (number == OSD_NONE) return OSD_NO_MEMORY(a->writer.error);
-    if (number >= changed) return OSD_OK;
-    const char *end = words[count - 1].end;
-    if (end < a->text.end && *end == '\r') ++end;
-    if (end < a->text.end && *end == '\n') ++end;
-    return skip(a, keyword.begin, end);
+    return number < changed ? drop_statement(a, keyword, words[count - 1].end) : OSD_OK;
 }
 
 static osd_status add_tags(amender *a, const char *begin) {
@@ -73,8 +85,9 @@ static osd_status add_tags(amender *a, const char *begin) {
     const char *line_end = first_end != NULL && first_end != begin && first_end[-1] == '\r' ? "\r\n" : "\n";
     const osd_mesh_desc *d = a->changes;
     const bool open_line = begin != a->text.end && a->text.end[-1] != '\n' && a->text.end[-1] != '\r';
-    if (open_line && d->crease_count + d->sharp_vertex_count != 0)
+    if (open_line && (d->crease_count + d->sharp_vertex_count != 0 || d->has_scheme != 0))
         OSD_TRY(osd_write_text(&a->writer, "%s%s", a->text.end[-1] == '\\' ? line_end : "", line_end));
+    if (d->has_scheme != 0) OSD_TRY(osd_write_rules(&a->writer, d, true, line_end));
     return osd_write_sharpness(&a->writer, d, line_end);
 }
 

@@ -73,7 +73,8 @@ typedef struct osd_obj {
     osd_creasing creasing;
     osd_triangles triangles;
     osd_uv_interpolation uv_interpolation;
-    bool propagate_corners;
+    osd_scheme scheme;
+    bool has_scheme, propagate_corners;
     osd_index_list lines[OSD_ITEM_KINDS];
 
     /* The present tag's values. */

@@ -254,6 +254,8 @@ static osd_status parse(osd_obj *obj, const osd_reading *reading, osd_mesh **out
                                 .creasing = obj->creasing,
                                 .triangles = obj->triangles,
                                 .uv_interpolation = obj->uv_interpolation,
+                                .has_scheme = obj->has_scheme,
+                                .scheme = obj->scheme,
                                 .material_library_count = obj->libraries.count,
                                 .material_libraries = obj->libraries.items,
                                 .objects = labels_of(&obj->labels[OSD_LABEL_OBJECT]),

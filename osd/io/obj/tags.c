@@ -134,6 +134,13 @@ static osd_status read_triangles(osd_obj *obj) {
     return OSD_OK;
 }
 
+static osd_status read_scheme(osd_obj *obj) {
+    uint32_t choice = 0;
+    OSD_TRY(choose(obj, "catmark loop bilinear", &choice));
+    obj->scheme = (osd_scheme)choice, obj->has_scheme = true;
+    return OSD_OK;
+}
+
 /* ---- Hierarchical edits ---- */
 
 /* Reads the path that starts at integer `*at`, and moves past it. */
@@ -222,6 +229,7 @@ osd_status osd_obj_tag(osd_obj *obj) {
         {"facevaryingpropagatecorners", read_propagate_corners},
         {"creasemethod", read_creasing},
         {"smoothtriangles", read_triangles},
+        {"scheme", read_scheme},
         {"vertexedit", read_vertex_edits},
         {"edgeedit", read_edge_edits},
         {"faceedit", read_face_edits},

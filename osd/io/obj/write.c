@@ -5,6 +5,7 @@ typedef struct rows {
     const char *keyword;
     const float *values, *colours;
     uint32_t width;
+    const double *doubles; /* in place of the values, or NULL */
 } rows;
 
 static char *print_floats(char *out, const float *values, uint32_t count) {
@@ -20,7 +21,11 @@ static char *encode_rows(const void *source, const osd_chunk *chunk) {
     char *out = chunk->bytes;
     for (size_t row = chunk->begin; row < chunk->end; ++row) {
         for (const char *letter = r->keyword; *letter != '\0'; ++letter) *out++ = *letter;
-        out = print_floats(out, r->values + row * r->width, r->width);
+        if (r->doubles == NULL) out = print_floats(out, r->values + row * r->width, r->width);
+        for (size_t c = 0; r->doubles != NULL && c < r->width; ++c) {
+            *out++ = ' ';
+            out = osd_print_coordinate(out, r->doubles[row * r->width + c], r->values[row * r->width + c]);
+        }
         if (r->colours != NULL) out = print_floats(out, r->colours + 3 * row, 3);
         *out++ = '\n';
     }
@@ -68,13 +73,25 @@ osd_status osd_write_sharpness(osd_writer *w, const osd_mesh_desc *d, const char
     return OSD_OK;
 }
 
-/* A rule is written where it is not the default. */
+osd_status osd_write_rules(osd_writer *w, const osd_mesh_desc *d, bool defaults, const char *line_end) {
+    static const char *const schemes[] = {"catmark", "loop", "bilinear"};
+    const bool corner = d->boundary == OSD_BOUNDARY_CORNER, chaikin = d->creasing == OSD_CREASING_CHAIKIN,
+               smooth = d->triangles == OSD_TRIANGLES_SMOOTH;
+    if (d->has_scheme != 0 && (uint32_t)d->scheme < OSD_COUNT_OF(schemes))
+        OSD_TRY(osd_write_text(w, "t scheme 0/0/1 %s%s", schemes[d->scheme], line_end));
+    if (d->boundary == OSD_BOUNDARY_NONE || corner || (defaults && d->boundary == OSD_BOUNDARY_EDGE))
+        OSD_TRY(osd_write_text(w, "t interpolateboundary 1/0/0 %d%s", d->boundary == OSD_BOUNDARY_EDGE ? 2 : corner,
+                               line_end));
+    if (chaikin || (defaults && d->creasing == OSD_CREASING_UNIFORM))
+        OSD_TRY(osd_write_text(w, "t creasemethod 0/0/1 %s%s", chaikin ? "chaikin" : "normal", line_end));
+    if (smooth || (defaults && d->triangles == OSD_TRIANGLES_CATMARK))
+        OSD_TRY(osd_write_text(w, "t smoothtriangles 0/0/1 %s%s", smooth ? "smooth" : "catmark", line_end));
+    return OSD_OK;
+}
+
 static osd_status write_tags(osd_writer *w) {
     const osd_mesh_desc *d = w->mesh;
-    if (d->boundary == OSD_BOUNDARY_NONE || d->boundary == OSD_BOUNDARY_CORNER)
-        OSD_TRY(osd_write_text(w, "t interpolateboundary 1/0/0 %d\n", d->boundary == OSD_BOUNDARY_CORNER));
-    if (d->creasing == OSD_CREASING_CHAIKIN) OSD_TRY(osd_write_text(w, "t creasemethod 0/0/1 chaikin\n"));
-    if (d->triangles == OSD_TRIANGLES_SMOOTH) OSD_TRY(osd_write_text(w, "t smoothtriangles 0/0/1 smooth\n"));
+    OSD_TRY(osd_write_rules(w, d, false, "\n"));
     if (d->uv_interpolation >= OSD_UV_NONE && d->uv_interpolation < OSD_UV_ALL)
         OSD_TRY(
             osd_write_text(w, "t facevaryinginterpolateboundary 1/0/0 %d\n", (int)d->uv_interpolation - OSD_UV_NONE));
@@ -115,11 +132,13 @@ static osd_status write_obj(osd_writer *w) {
     if (seamed != NULL && (seamed->role != OSD_ROLE_COLOUR || seamed->domain != OSD_DOMAIN_CORNER)) seamed = NULL;
     if (seamed != NULL && (colours = colours_of_vertices(w, seamed)) == NULL) return OSD_NO_MEMORY(w->error);
     OSD_TRY(osd_write_links(w, "mtllib", mesh->material_libraries, mesh->material_library_count));
-    OSD_TRY(osd_write_rows(w, mesh->vertex_count, encode_rows, &(rows){"v", mesh->positions, colours, 3}));
+    OSD_TRY(osd_write_rows(w, mesh->vertex_count, encode_rows,
+                           &(rows){"v", mesh->positions, colours, 3, mesh->double_positions}));
     if (mesh->face_uvs != NULL)
-        OSD_TRY(osd_write_rows(w, mesh->uv_count, encode_rows, &(rows){"vt", mesh->uvs, NULL, 2}));
+        OSD_TRY(osd_write_rows(w, mesh->uv_count, encode_rows, &(rows){"vt", mesh->uvs, NULL, 2, NULL}));
     if (mesh->face_normals != NULL)
-        OSD_TRY(osd_write_rows(w, (uint32_t)mesh->normal_count, encode_rows, &(rows){"vn", mesh->normals, NULL, 3}));
+        OSD_TRY(
+            osd_write_rows(w, (uint32_t)mesh->normal_count, encode_rows, &(rows){"vn", mesh->normals, NULL, 3, NULL}));
     osd_face_names current = {{OSD_NONE, OSD_NONE, OSD_NONE}};
     uint64_t corner = 0;
     for (uint32_t face = 0, end = 0; face < mesh->face_count; face = end) {

@@ -32,12 +32,22 @@ static char *put_value(const ply *p, char *out, const osd_attribute *a, const fl
     return out;
 }
 
+static char *put_position(char *out, const osd_mesh_desc *mesh, size_t vertex) {
+    if (mesh->double_positions == NULL) return osd_put_floats(out, mesh->positions + 3 * vertex, 3);
+    for (size_t c = 0; c < 3; ++c) {
+        uint64_t bits = 0;
+        memcpy(&bits, mesh->double_positions + 3 * vertex + c, sizeof bits);
+        out = osd_put_word(osd_put_word(out, (uint32_t)bits), (uint32_t)(bits >> 32));
+    }
+    return out;
+}
+
 static char *encode_vertices(const void *source, const osd_chunk *chunk) {
     const ply *p = source;
     const osd_vertex_table *t = &p->vertices;
     char *out = chunk->bytes;
     for (uint32_t i = chunk->begin; i < chunk->end; ++i) {
-        out = osd_put_floats(out, p->writer->mesh->positions + 3 * (size_t)osd_whole_position(&t->whole, i), 3);
+        out = put_position(out, p->writer->mesh, osd_whole_position(&t->whole, i));
         for (const osd_vertex_column *column = t->columns; column < t->columns + t->column_count; ++column)
             out = put_value(p, out, column->attribute, osd_column_value(t, column, i));
     }
@@ -155,8 +165,9 @@ static osd_status write_header(ply *p) {
     osd_writer *w = p->writer;
     OSD_TRY(osd_write_text(w, "ply\nformat binary_little_endian 1.0\n"));
     OSD_TRY(write_comments(w));
-    OSD_TRY(osd_write_text(w, "element vertex %u\nproperty float x\nproperty float y\nproperty float z\n",
-                           p->vertices.whole.count));
+    OSD_TRY(osd_write_text(w, "element vertex %u\n", p->vertices.whole.count));
+    for (const char *axis = "xyz"; *axis != '\0'; ++axis)
+        OSD_TRY(osd_write_text(w, "property %s %c\n", w->mesh->double_positions != NULL ? "double" : "float", *axis));
     if (!reserve_names(p, "x y z nx ny nz s t u v texture_u texture_v red green blue", p->colour != NULL))
         return OSD_NO_MEMORY(w->error);
     for (uint32_t i = 0; i < p->vertices.column_count; ++i)

@@ -3,8 +3,15 @@
 #include <math.h>
 
 bool osd_contents_add_point(osd_contents *contents, osd_pool *pool, const double position[3]) {
-    for (uint32_t c = 0; c < 3; ++c)
-        if (!OSD_PUSH(pool, contents->positions, (float)position[c])) return false;
+    for (uint32_t c = 0; c < 3; ++c) {
+        const float rounded = (float)position[c], remainder = osd_float_remainder(position[c]);
+        /* Under 64, a float is good to two microns, if these are metres. Most files then need no list. */
+        if (remainder != 0 && fabsf(rounded) >= 64 &&
+            !(osd_floats_pad(pool, &contents->remainders, contents->positions.count, 0) &&
+              OSD_PUSH(pool, contents->remainders, remainder)))
+            return false;
+        if (!OSD_PUSH(pool, contents->positions, rounded)) return false;
+    }
     return true;
 }
 

@@ -19,6 +19,7 @@ typedef struct osd_property {
  * fewer than three corners. A list over faces may end early. Words point into the file's text. */
 typedef struct osd_contents {
     osd_float_list positions, normals, vertex_uvs;
+    osd_float_list remainders; /* what rounding to floats took from the positions; it may end early */
     osd_float_list colours, alphas, face_colours, face_alphas; /* from 0 to 1 */
     osd_index_list face_sizes, face_vertices;
     osd_index_list vertex_lines, face_lines; /* in text */
@@ -39,6 +40,12 @@ typedef struct osd_source {
 } osd_source;
 
 typedef osd_status osd_contents_reader(const osd_source *source, osd_contents *out);
+
+/* What rounding to a float takes from a value. Without `volatile`, GCC 12's vectoriser drops the rounding. */
+static inline float osd_float_remainder(double value) {
+    const volatile float rounded = (float)value;
+    return (float)(value - (double)rounded);
+}
 
 /* Every position passes through here. False when out of memory. */
 bool osd_contents_add_point(osd_contents *contents, osd_pool *pool, const double position[3]);

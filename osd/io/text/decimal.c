@@ -144,3 +144,15 @@ char *osd_print_float(char *out, float value) {
     print_digits(out, (uint32_t)abs(exponent), 2);
     return out + 2;
 }
+
+char *osd_print_coordinate(char *out, double value, float rounded) {
+    enum { BILLION = 1000000000 };
+    if (!(fabs(value) >= 1 && fabs(value) < 4e9)) return osd_print_float(out, rounded);
+    const uint64_t billionths = (uint64_t)(fabs(value) * BILLION + 0.5);
+    if (value < 0) *out++ = '-';
+    out = osd_print_index(out, (uint32_t)(billionths / BILLION));
+    if (billionths % BILLION != 0) *out++ = '.';
+    for (uint64_t rest = billionths % BILLION; rest != 0; rest = 10 * rest % BILLION)
+        *out++ = (char)('0' + 10 * rest / BILLION);
+    return out;
+}

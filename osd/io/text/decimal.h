@@ -20,5 +20,8 @@ int osd_hex_byte(const char *digits);
  * zeros, which read back exactly. */
 char *osd_print_float(char *out, float value);
 char *osd_print_index(char *out, uint32_t value);
+/* A survey coordinate gets up to nine decimals. Under 1, or too large for that, it is written as its float. */
+enum { OSD_COORDINATE_CHARS = 24 };
+char *osd_print_coordinate(char *out, double value, float rounded);
 
 #endif

@@ -62,6 +62,8 @@ osd_status osd_write_links(osd_writer *writer, const char *keyword, const char *
 osd_status osd_writer_check_polygons(const osd_writer *writer);
 
 osd_status osd_write_float(osd_writer *writer, float value); /* as text */
+/* The OBJ tags of the scheme and its rules. One that has its default value is written only with `defaults`. */
+osd_status osd_write_rules(osd_writer *w, const osd_mesh_desc *d, bool defaults, const char *line_end);
 /* The OBJ tags of creases and sharp vertices. */
 osd_status osd_write_sharpness(osd_writer *w, const osd_mesh_desc *d, const char *line_end);
 

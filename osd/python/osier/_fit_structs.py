@@ -10,7 +10,11 @@ class Points(Structure):
 
 
 class ScanDesc(Sized):
-    _fields_ = (*words("struct_size face_count"), ("points", Points), *pointers("face_sizes face_vertices"))
+    _fields_ = (
+        *words("struct_size face_count"),
+        ("points", Points),
+        *pointers("face_sizes face_vertices colours remainders"),
+    )
 
 
 class ScanInfo(Sized):
@@ -19,6 +23,7 @@ class ScanInfo(Sized):
         ("points", Points),
         *pointers("triangles normals"),
         ("dropped_count", c_uint64),
+        *pointers("colours remainders"),
     )
 
 

@@ -72,6 +72,8 @@ class MeshDesc(Sized):
         ("attribute_count", c_uint64),
         *pointers("folder texture_files"),
         ("texture_file_count", c_uint64),
+        *words("has_scheme scheme"),
+        *pointers("double_positions colour_image normal_image"),
     )
 
 

@@ -263,7 +263,7 @@ class Mesh:
     def read(
         cls,
         path: str | os.PathLike[str],
-        scheme: Scheme = "catmark",
+        scheme: Scheme | None = None,
         *,
         weld: bool | None = None,
         quads: bool = False,
@@ -274,6 +274,7 @@ class Mesh:
         """Reads a file of any format that `osier` does. The options are its flags of the same names.
 
         With a `weld` of None, a format that cannot share vertices is welded, and any other mesh that is split warns.
+        Without a `scheme`, it is the one that the file names, or Catmull-Clark.
         """
         options = preparing(weld, quads, crease_angle, hard_edges)
         return cls.from_handle(
@@ -319,7 +320,7 @@ class Mesh:
         return Survey(info.piece_count, info.coincident_vertex_count)
 
     @classmethod
-    def from_handle(cls, handle: Handle, scheme: Scheme) -> "Mesh":
+    def from_handle(cls, handle: Handle, scheme: Scheme | None) -> "Mesh":
         """A copy of one of the library's meshes."""
         desc = MeshDesc()
         call("osd_mesh_describe", handle, desc)
@@ -354,7 +355,7 @@ class Mesh:
             folder=os.fsdecode(ctypes.string_at(desc.folder)) if desc.folder else None,
             **names,
             edits=edits if desc.edit_count else None,
-            scheme=scheme,
+            scheme=get_args(Scheme)[desc.scheme] if scheme is None else scheme,
             **{name: get_args(kind)[getattr(desc, name) - 1] for name, kind in _RULES.items()},
         )
 
@@ -362,7 +363,9 @@ class Mesh:
         """Writes .obj with the tags, or .ply, .stl or .glb without them. The file appears whole or not at all."""
         if self.edits:
             raise InputError("hierarchical edits cannot be written")
-        write(path, self.describe(), asset_root)
+        desc = self.describe()
+        desc.scheme = desc.has_scheme = get_args(Scheme).index(self.scheme)  # Catmull-Clark, 0, needs no tag
+        write(path, desc, asset_root)
 
 
 def write(path: str | os.PathLike[str], desc: MeshDesc, asset_root: Folder = None) -> None:

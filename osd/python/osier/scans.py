@@ -63,9 +63,12 @@ def thread_workspace(device: int | None, threads: int) -> Handle:
 
 
 class Scan:
-    """Points, with or without faces. Those that are not finite are dropped, and counted in `dropped`."""
+    """Points, with or without faces. Those that are not finite are dropped, and counted in `dropped`.
 
-    def __init__(self, points: ArrayLike, faces: Polygons = ()) -> None:
+    `colours` are sRGB, from 0 to 1. Survey coordinates in float64 keep their precision in `align` and `moved`.
+    """
+
+    def __init__(self, points: ArrayLike, faces: Polygons = (), colours: ArrayLike | None = None) -> None:
         corners, sizes = checks.polygons("faces", faces)
         if sizes is None and len(corners):
             raise InputError("faces must be a table, or lists of indices")
@@ -73,6 +76,16 @@ class Scan:
         desc = structs.ScanDesc(points=rows, face_vertices=corners.ctypes.data)
         if sizes is not None:
             desc.face_count, desc.face_sizes = len(sizes), sizes.ctypes.data
+        if colours is not None:
+            rgb = np.ascontiguousarray(checks.real("colours", colours))
+            if rgb.shape != (rows.count, 3):
+                raise InputError(f"colours must have the shape ({rows.count}, 3), not {rgb.shape}")
+            desc.colours = rgb.ctypes.data
+        given = np.asarray(points)
+        if given.dtype == np.float64:
+            with np.errstate(invalid="ignore"):
+                remainders = np.ascontiguousarray(given.reshape(-1, 3) - rows.kept, np.float32)
+            desc.remainders = remainders.ctypes.data
         self._adopt(Handle("scan", context(), desc))
 
     def _adopt(self, handle: Handle) -> "Scan":
@@ -99,6 +112,10 @@ class Scan:
     @property
     def points(self) -> Floats:
         return copied(self._info.points.data, np.float32, self._info.points.count, 3)
+
+    @property
+    def colours(self) -> Floats | None:
+        return copied(self._info.colours, np.float32, self._info.points.count, 3) if self._info.colours else None
 
     @property
     def triangles(self) -> Indices:
