@@ -12,7 +12,7 @@ endfunction()
 osier_cuda_objects(osier_cuda absent.c
     backend.c buffer.c evaluator.c indices.c launchers.c queries.c sampler.c
     gradient_kernels.cu leap_kernel.cu level_kernels.cu list_kernels.cu normal_kernel.cu probe_kernel.cu
-    sample_kernels.cu shallow_kernel.cu stable_kernel.cu tessellate_kernels.cu)
+    sample_kernels.cu shallow_kernel.cu stable_kernel.cu tessellate_kernels.cu tessellate_outputs.cu)
 osier_cuda_objects(osier_fit_cuda fit/absent.c
     fit/backend.c fit/icp_kernels.cu fit/order_kernels.cu fit/search_kernels.cu)
 osier_cuda_objects(osier_bake_cuda bake/absent.c bake/launcher.c bake/kernels.cu)
@@ -23,7 +23,7 @@ if(OSIER_HAS_CUDA)
     set_source_files_properties(fit/order_kernels.cu PROPERTIES
         COMPILE_OPTIONS -Xcompiler=-fexceptions,-fthreadsafe-statics)
     # The copies of a vertex are evaluated in different places, and must get the same bits.
-    set_source_files_properties(tessellate_kernels.cu PROPERTIES COMPILE_OPTIONS --fmad=false)
+    set_source_files_properties(tessellate_outputs.cu PROPERTIES COMPILE_OPTIONS --fmad=false)
     set_source_files_properties(probe_kernel.cu PROPERTIES COMPILE_OPTIONS --use_fast_math)
     target_sources(osier_common PRIVATE device.c)
     target_link_libraries(osier_common PRIVATE CUDA::cudart_static)

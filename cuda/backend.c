@@ -95,4 +95,4 @@ const osd_backend_ops osd_cuda_backend = {.name = "cuda",
                                           .transpose = transpose,
                                           .tessellation_room = osd_cuda_tessellation_room,
                                           .tessellate = tessellate,
-                                          .unfolded_levels = 12};
+                                          .unfolded_levels = 11};

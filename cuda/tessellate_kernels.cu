@@ -1,150 +1,160 @@
-// A frame of tessellation. The counts never leave the device, so the kernels that write the output have grids that
-// depend on the capacities alone, and share out however much there turns out to be.
+// A frame of tessellation: its order, and its kernels that unfold and count.
 #include "kernels/tess_counts.h"
-#include "kernels/tess_output.h"
+#include "kernels/tess_point.h"
 #include "tessellate.cuh"
 
 namespace {
 
-constexpr uint32_t unfold_threads = 32;
-constexpr uint32_t count_threads = 1024;  // of the one block that counts
-constexpr uint32_t writing_blocks = 6;    // on a processor
-constexpr uint32_t most_blocks = 1 << 12; // several times what the largest GPU holds at once
-constexpr uint32_t warps = tess_threads / 32;
+// ---- Unfolding ----
 
-__global__ void unfold_pieces(const __grid_constant__ osd_tess_job job) {
-    __shared__ osd_four offsets[OSD_TESS_MOST_UNFOLDED_SIZE];
-    osd_tess_unfold_piece(&job.shape, blockIdx.x, offsets);
+constexpr uint32_t unfold_threads = 128;
+
+// A thread asks for this many weights before it waits for any. They are enough up to valence 5.
+constexpr uint32_t weights_in_flight = 18;
+
+// A block takes a group of pieces of one kind, and a thread one control of them all, so each weight is loaded once.
+__global__ __launch_bounds__(unfold_threads) void unfold_pieces(const __grid_constant__ osd_tess_job job) {
+    constexpr uint32_t group = OSD_TESS_SUM_GROUP;
+    static_assert(group * warp_size == unfold_threads, "a warp loads each piece's vertices");
+    __shared__ osd_four offsets[OSD_TESS_MOST_UNFOLDED_SIZE][group];
+    const osd_tess_sum *sums = job.shape.unfolding.sums + blockIdx.x * group;
+    const osd_tess_sum kind = sums[0], own = sums[threadIdx.x / warp_size];
+    uint32_t bases[group];
+#pragma unroll
+    for (uint32_t k = 0; k < group; ++k) bases[k] = sums[k].size != 0 ? sums[k].base : OSD_NONE;
+    await_earlier_work();
+    for (uint32_t i = lane_number(); i < kind.size; i += warp_size)
+        offsets[i][threadIdx.x / warp_size] = osd_tess_offset(&job.shape, own.size != 0 ? own : kind, i);
+    __syncthreads();
+    for (uint32_t control = threadIdx.x; control < kind.control_count; control += unfold_threads) {
+        const float *column = job.shape.unfolding.weights + kind.first_weight + control;
+        osd_four made[group] = {};
+        for (uint32_t first = 1; first < kind.size; first += weights_in_flight) {
+            float weights[weights_in_flight];
+#pragma unroll
+            for (uint32_t i = 0; i < weights_in_flight; ++i)
+                weights[i] = first + i < kind.size ? __ldg(column + (first + i - 1) * kind.control_count) : 0;
+#pragma unroll
+            for (uint32_t i = 0; i < weights_in_flight; ++i)
+#pragma unroll
+                for (uint32_t k = 0; k < group; ++k)
+                    if (first + i < kind.size) made[k] = osd_four_weigh(made[k], weights[i], offsets[first + i][k]);
+        }
+#pragma unroll
+        for (uint32_t k = 0; k < group; ++k)
+            if (bases[k] != OSD_NONE) job.shape.level[bases[k] + control] = made[k];
+    }
 }
 
+// ---- Counting ----
+
+constexpr uint32_t border_threads = 128, count_threads = 512;
+
+// What one block of ranges adds up to. These lie in the job's room, which no walk is using by then.
+struct block_tally {
+    osd_tess_tally tally;
+    float shortfall;
+    float scale; // the frame's first, which is read here since the last kernel changes it
+};
+
 __global__ void find_border_needs(const __grid_constant__ osd_tess_job job) {
-    const uint32_t border = blockIdx.x * tess_threads + threadIdx.x;
+    const uint32_t border = blockIdx.x * border_threads + threadIdx.x;
+    // The tables can come near while the last probes finish.
+    if (border < job.layout.border_count &&
+        job.layout.borders[border].first_use < job.layout.borders[border + 1].first_use)
+        prefetch_near(job.layout.uses + job.layout.borders[border].first_use);
+    if (border < job.layout.edge_count) prefetch_near(job.layout.edges + border);
+    await_earlier_work();
     if (border < job.layout.border_count) osd_tess_find_border_need(&job, border);
 }
 
-__global__ void size_ranges(const __grid_constant__ osd_tess_job job) {
-    const uint32_t range = blockIdx.x * tess_threads + threadIdx.x;
+// The counts that osd_tess_size_range left.
+__device__ osd_tess_tally counts_of(const osd_tess_job &job, uint32_t range) {
+    if (range >= osd_tess_range_count(&job)) return {0, 0};
+    const uint32_t edges = job.layout.edge_count;
+    return {job.state.vertex_starts[range], range >= edges ? job.state.triangle_starts[range - edges] : 0};
+}
+
+// Gives the sums over the lanes before this one.
+__device__ osd_tess_tally scan(osd_tess_tally own, osd_tess_tally *total) {
+    const uint64_t vertices = osd_team_scan(own.vertices, &total->vertices);
+    return {vertices, osd_team_scan(own.triangles, &total->triangles)};
+}
+
+__global__ __launch_bounds__(count_threads) void size_ranges(const __grid_constant__ osd_tess_job job) {
+    const uint32_t range = blockIdx.x * count_threads + threadIdx.x, patch = range - job.layout.edge_count;
+    await_earlier_work();
     if (range < osd_tess_range_count(&job)) osd_tess_size_range(&job, range, 1);
+    block_tally made = {{},
+                        osd_team_greatest(patch < job.layout.patch_count ? job.state.shortfalls[patch] : 0),
+                        osd_tess_first_scale(&job)};
+    scan(counts_of(job, range), &made.tally);
+    if (threadIdx.x == 0) reinterpret_cast<block_tally *>(job.room)[blockIdx.x] = made;
 }
 
+// If the rates fit as they are, each block turns its own counts into starts. Otherwise the first does it all.
 __global__ __launch_bounds__(count_threads) void count(const __grid_constant__ osd_tess_job job) {
-    osd_tess_count(&job);
-}
-
-__global__ void report_counts(const __grid_constant__ osd_tess_job job) { osd_tess_report_counts(&job); }
-
-// As osd_tess_search, with each lane of a warp trying a place of its own.
-__device__ uint32_t search_together(const uint32_t *starts, uint32_t count, uint32_t item) {
-    uint32_t low = 0;
-    while (count > 1) {
-        const uint32_t step = osd_divide_up(count, 32), tried = threadIdx.x % 32 * step;
-        const uint32_t passed =
-            __popc(__ballot_sync(~0u, tried == 0 || (tried < count && starts[low + tried] <= item))) - 1;
-        low += passed * step, count = osd_min(step, count - passed * step);
+    const block_tally *blocks = reinterpret_cast<const block_tally *>(job.room);
+    osd_tess_tally own = {}, own_before = {}, wanted, before, unused;
+    float shortfall = 1;
+    await_earlier_work();
+    for (uint32_t i = threadIdx.x; i < gridDim.x; i += count_threads) {
+        const osd_tess_tally tally = blocks[i].tally;
+        own.vertices += tally.vertices, own.triangles += tally.triangles;
+        if (i < blockIdx.x) own_before.vertices += tally.vertices, own_before.triangles += tally.triangles;
+        shortfall = osd_greater(blocks[i].shortfall, shortfall);
     }
-    return low;
-}
-
-// Gives each warp a run of the items, which it takes 32 at a time. `visit` gets the first of those, how many they are,
-// and the lane's own item with its range; a lane past the end repeats the last item.
-template <typename Visit>
-__device__ void for_each_item(const uint32_t *starts, uint32_t range_count, uint32_t total, Visit visit) {
-    const uint32_t run = 32 * osd_divide_up(total, gridDim.x * tess_threads);
-    const uint32_t begin = (blockIdx.x * warps + threadIdx.x / 32) * run, end = osd_min(begin + run, total);
-    if (begin >= total) return;
-    uint32_t range = search_together(starts, range_count, begin);
-    const uint32_t high = search_together(starts, range_count, end - 1) + 1;
-    for (uint32_t first = begin; first < end; first += 32) {
-        const uint32_t item = osd_min(first + threadIdx.x % 32, end - 1);
-        if (starts[range + 1] <= item) range = osd_tess_search(starts, range + 1, high, item);
-        visit(first, osd_min(32, end - first), item, range);
+    scan(own, &wanted);
+    wanted.vertices += job.layout.corner_count;
+    if (blocks[0].scale != 1 || !osd_tess_fits(&job, wanted)) {
+        if (blockIdx.x == 0) osd_tess_count(&job);
+        return;
     }
-}
-
-// Stores `Length` words from each lane. They pass through shared memory, so that neighbouring lanes write neighbouring
-// words, and whole sectors where the output has no gaps.
-template <uint32_t Length, typename Word>
-__device__ void store_together(osd_tess_output output, uint32_t first, uint32_t count, const Word *own, Word *stage) {
-    if (output.data == nullptr) return;
-    const uint32_t lane = threadIdx.x % 32;
-    Word *out = static_cast<Word *>(output.data) + size_t{first} * output.stride;
-    __syncwarp();
-    for (uint32_t i = 0; i < Length; ++i) stage[Length * lane + i] = own[i];
-    __syncwarp();
-    if (output.stride == Length) {
-#pragma unroll
-        for (uint32_t i = 0; i < Length; ++i)
-            if (32 * i + lane < Length * count) out[32 * i + lane] = stage[32 * i + lane];
-    } else {
-        for (uint32_t word = lane; word < Length * count; word += 32)
-            out[size_t{word / Length} * output.stride + word % Length] = stage[word];
+    const uint32_t range = blockIdx.x * count_threads + threadIdx.x, edges = job.layout.edge_count;
+    scan(own_before, &before);
+    const osd_tess_tally start = scan(counts_of(job, range), &unused);
+    if (range <= osd_tess_range_count(&job)) {
+        job.state.vertex_starts[range] =
+            static_cast<uint32_t>(job.layout.corner_count + before.vertices + start.vertices);
+        if (range >= edges)
+            job.state.triangle_starts[range - edges] = static_cast<uint32_t>(before.triangles + start.triangles);
     }
+    if (blockIdx.x != 0) return;
+    shortfall = osd_team_greatest(shortfall);
+    if (threadIdx.x == 0) osd_tess_finish_counts(&job, 1, wanted, wanted, shortfall);
 }
 
-__global__ __launch_bounds__(tess_threads,
-                             writing_blocks) void write_vertices(const __grid_constant__ osd_tess_job job) {
-    __shared__ float stages[warps][6 * 32];
-    float own[2][tess_own_weights], *stage = stages[threadIdx.x / 32];
-    const bool paired = job.positions.data != nullptr && job.normals.stride == job.positions.stride &&
-                        job.normals.data == static_cast<float *>(job.positions.data) + 3;
-    const auto write = [&](uint32_t first, uint32_t count, uint32_t vertex, uint32_t range) {
-        const osd_tess_vertex at = osd_tess_locate(&job, range, vertex);
-        const osd_weights weights = weights_of_thread(job, own);
-        if (threadIdx.x % 32 < count) osd_tess_write_place(&job, vertex, at.own, weights);
-        if (!osd_tess_wants_shape(&job)) return;
-        const osd_tess_point point = osd_tess_vertex_point(&job, at, true, weights);
-        float pair[6] = {point.value.at[0], point.value.at[1], point.value.at[2]};
-        osd_unit_normal(point.du.at, point.dv.at, pair + 3);
-        if (paired) {
-            store_together<6>(job.positions, first, count, pair, stage);
-        } else {
-            store_together<3>(job.positions, first, count, pair, stage);
-            store_together<3>(job.normals, first, count, pair + 3, stage);
-        }
-        store_together<3>(job.du, first, count, point.du.at, stage);
-        store_together<3>(job.dv, first, count, point.dv.at, stage);
-    };
-    for_each_item(job.state.vertex_starts, osd_tess_range_count(&job), job.state.counts->vertex_count, write);
+__global__ void report_counts(const __grid_constant__ osd_tess_job job) {
+    await_earlier_work();
+    osd_tess_report_counts(&job);
 }
 
-__global__ __launch_bounds__(tess_threads) void write_triangles(const __grid_constant__ osd_tess_job job) {
-    __shared__ uint32_t stages[warps][3 * 32];
-    uint32_t *stage = stages[threadIdx.x / 32];
-    const auto write = [&](uint32_t first, uint32_t count, uint32_t triangle, uint32_t patch) {
-        const osd_tess_triangle made =
-            osd_tess_patch_triangle(&job, patch, triangle - job.state.triangle_starts[patch]);
-        store_together<3>(job.indices, first, count, made.at, stage);
-        store_together<1>(job.base_faces, first, count, &job.layout.patches[patch].base_face, stage);
-    };
-    for_each_item(job.state.triangle_starts, job.layout.patch_count, job.state.counts->index_count / 3, write);
-}
+// The starts have one more after the last range's.
+uint32_t count_blocks(const osd_tess_job &job) { return osd_tess_range_count(&job) / count_threads + 1; }
 
 } // namespace
 
 extern "C" size_t osd_cuda_tessellation_room(const osd_tess_job *job) {
-    const size_t widest = widest_of(*job);
-    return widest <= tess_own_weights ? 0 : sizeof(float) * 2 * widest * tess_threads * blocks_that_may_walk(*job);
+    const size_t widest = widest_of(*job), for_counting = sizeof(block_tally) * count_blocks(*job);
+    const size_t for_walks = widest <= tess_own_weights ? 0 : sizeof(float) * 2 * widest * threads_that_may_walk(*job);
+    return for_walks > for_counting ? for_walks : for_counting;
 }
 
 extern "C" cudaError_t osd_enqueue_tessellation(const osd_tess_job *job, cudaStream_t stream) {
-    const auto blocks_for = [](uint32_t items) { return osd_divide_up(items, tess_threads); };
-    tess_launcher launch{*job, stream};
-    if (job->has_new_cage) launch(unfold_pieces, job->shape.unfolding.unfolded_count, unfold_threads);
+    tess_launcher launch{*job};
+    launch.queue.stream = stream;
+    launch.result = osd_kernels_can_overlap(&launch.can_overlap);
+    if (job->has_new_cage) launch(unfold_pieces, job->shape.unfolding.sum_count / OSD_TESS_SUM_GROUP, unfold_threads);
     if (job->chooses_rates) {
         osd_launch_patch_needs(launch);
-        launch(find_border_needs, blocks_for(job->layout.border_count), tess_threads);
+        launch(find_border_needs, osd_divide_up(job->layout.border_count, border_threads), border_threads);
     }
     if (!job->keeps_counts) {
-        launch(size_ranges, blocks_for(osd_tess_range_count(job)), tess_threads);
-        launch(count, 1, count_threads);
+        launch(size_ranges, count_blocks(*job), count_threads);
+        launch(count, count_blocks(*job), count_threads);
     } else if (job->counts.data != nullptr) {
         launch(report_counts, 1, 1);
     }
-    if (osd_tess_wants_vertices(job))
-        launch(write_vertices,
-               osd_min(blocks_for(job->vertex_capacity), osd_min(blocks_that_may_walk(*job), most_blocks)),
-               tess_threads);
-    if (osd_tess_wants_triangles(job))
-        launch(write_triangles, osd_min(blocks_for(job->triangle_capacity), most_blocks), tess_threads);
+    osd_launch_tessellation_outputs(launch);
     return launch.result;
 }

@@ -19,8 +19,10 @@
 
 #ifdef __CUDA_ARCH__
 #define OSD_UNROLL _Pragma("unroll")
+#define OSD_KEEP_LOOP _Pragma("unroll 1") /* for one that seldom goes round twice */
 #else
 #define OSD_UNROLL
+#define OSD_KEEP_LOOP
 #endif
 
 #ifdef __GNUC__

@@ -7,4 +7,7 @@
 
 osd_status osd_cpu_tessellate(osd_context *context, const osd_tess_job *job, osd_error *error);
 
+/* Chooses one patch's needs, and gives the vertices inside it. The job's cage must have been unfolded. */
+uint64_t osd_cpu_count_inner_vertices(const osd_tess_job *job, uint32_t patch);
+
 #endif

@@ -8,6 +8,7 @@
 #include "tessellate/unfold.h"
 
 enum { COUNT_WORDS = sizeof(osd_tessellation_counts) / sizeof(uint32_t), LEVEL_STRIDE = 4 };
+enum { UNFOLDED_LEVELS_OF_UVS = 4 }; /* no probe visits them, so few places lie deeper */
 
 /* ---- Setting up ---- */
 
@@ -22,38 +23,38 @@ static void *put(osd_tessellator *t, const void *host, size_t size, osd_status *
     return (void *)(uintptr_t)buffer->handle; // NOLINT(performance-no-int-to-ptr)
 }
 
-/* Replaces a pointer by one to the device's copy. It uses the caller's `t`, `status` and `error`. */
-#define MOVE(pointer, count) ((pointer) = put(t, pointer, (size_t)(count) * sizeof *(pointer), &status, error))
+static bool is_on_host(const osd_tessellator *t) { return t->device->ops->shares_host_memory; }
 
-static osd_status move_surface(osd_tessellator *t, const osd_surface *surface, osd_tess_surface *out, osd_pool *scratch,
-                               osd_error *error) {
-    const uint32_t vertex_count = osd_max(surface->tables->info.vertex_count, out->unfolding.value_count);
+/* Where to build tables. A device that shares the host's memory uses them where they are. */
+static osd_pool *table_pool(osd_tessellator *t, osd_pool *scratch) { return is_on_host(t) ? &t->pool : scratch; }
+
+/* Replaces a pointer to such a table by the device's. It uses the caller's `t`, `status` and `error`. */
+#define MOVE(pointer, count)                                                                                           \
+    ((pointer) = is_on_host(t) ? (pointer) : put(t, pointer, (size_t)(count) * sizeof *(pointer), &status, error))
+
+static osd_status move_surface(osd_tessellator *t, const osd_surface *surface, uint32_t unfolded_levels,
+                               osd_tess_surface *out, osd_pool *scratch, osd_error *error) {
     osd_status status = OSD_OK;
     osd_pieces *p = &out->pieces;
+    osd_tess_unfolding *u = &out->unfolding;
+    const uint32_t vertex_count = surface->tables->info.vertex_count;
     *p = surface->pieces;
-    out->level = OSD_NEW_ZEROED(scratch, osd_four, vertex_count); /* the floats that pad a vertex are read too */
-    if (out->level == NULL) return OSD_NO_MEMORY(error);
-    MOVE(out->level, vertex_count);
+    const osd_four *zeros = OSD_NEW_ZEROED(scratch, osd_four, vertex_count); /* the float that pads a vertex is read */
+    if (zeros == NULL || !osd_tess_unfold(p, vertex_count, unfolded_levels, table_pool(t, scratch), u))
+        return OSD_NO_MEMORY(error);
+    out->level = put(t, NULL, u->value_count * sizeof *zeros, &status, error);
+    OSD_TRY(status);
+    OSD_TRY(
+        osd_buffer_write(t->device, &t->buffers[t->buffer_count - 1], 0, zeros, vertex_count * sizeof *zeros, error));
     MOVE(p->places, p->place_count);
     MOVE(p->pieces, p->piece_count);
     MOVE(p->neighbours, p->neighbour_count);
     MOVE(p->kinds, p->kind_count);
     MOVE(p->links, p->link_terms);
-    return status;
-}
-
-static osd_status move_shape(osd_tessellator *t, osd_pool *scratch, osd_error *error) {
-    const osd_pieces *p = &t->surface->pieces;
-    osd_tess_unfolding *u = &t->job.shape.unfolding;
-    if (!osd_tess_unfold(p, t->surface->tables->info.vertex_count, t->device->ops->unfolded_levels, scratch, u))
-        return OSD_NO_MEMORY(error);
-    osd_status status = move_surface(t, t->surface, &t->job.shape, scratch, error);
-    MOVE(u->trees, p->kind_count);
+    MOVE(u->roots, u->root_count);
     MOVE(u->nodes, u->node_words);
-    MOVE(u->sums.starts, u->sums.row_count + 1);
-    MOVE(u->sums.terms, u->sums.term_count);
-    MOVE(u->bases, p->piece_count);
-    MOVE(u->unfolded, u->unfolded_count);
+    MOVE(u->sums, u->sum_count);
+    MOVE(u->weights, u->weight_count);
     return status;
 }
 
@@ -75,7 +76,7 @@ static osd_view level_view(const osd_tess_surface *surface, uint32_t width) {
     return (osd_view){.buffer = (uintptr_t)surface->level, .length = width, .stride = LEVEL_STRIDE};
 }
 
-/* UVs do not move, so they are brought to the level of their pieces once. */
+/* UVs do not move, so they are brought to the level of their pieces and unfolded once. */
 static osd_status load_uvs(osd_tessellator *t, const osd_mesh *mesh, const osd_attribute *uvs, osd_pool *scratch,
                            osd_error *error) {
     const size_t bytes = 2 * sizeof(float) * (size_t)uvs->value_count;
@@ -83,18 +84,19 @@ static osd_status load_uvs(osd_tessellator *t, const osd_mesh *mesh, const osd_a
     osd_device_evaluator *evaluator = NULL;
     osd_buffer cage = {0};
     osd_status status = osd_channel_surface_create(t->pool.context, mesh, t->rules, uvs, &surface, error);
-    if (surface == NULL) return status;
-    status = move_surface(t, surface, &t->job.texture, scratch, error);
+    if ((t->uv_surface = surface) == NULL) return status;
+    status = move_surface(t, surface, UNFOLDED_LEVELS_OF_UVS, &t->job.texture, scratch, error);
     if (status == OSD_OK) status = create_evaluator(t->device, surface, 2, &evaluator, error);
     if (status == OSD_OK) status = osd_buffer_create(t->device, bytes, &cage, error);
     if (status == OSD_OK) status = osd_buffer_write(t->device, &cage, 0, uvs->values, bytes, error);
     const osd_device_frame frame = {sizeof frame, .cage = {cage.handle, .length = 2},
                                     .refined = level_view(&t->job.texture, 2)};
     if (status == OSD_OK) status = osd_device_evaluator_run(evaluator, &frame, error);
+    const osd_tess_job unfolding = {.shape = t->job.texture, .has_new_cage = true, .keeps_counts = true};
+    if (status == OSD_OK) status = t->device->ops->tessellate(t->device, &unfolding, error);
     if (status == OSD_OK) status = osd_device_wait(t->device, error);
     osd_buffer_destroy(t->device, &cage);
     osd_device_evaluator_destroy(evaluator);
-    osd_surface_destroy(surface);
     return status;
 }
 
@@ -129,13 +131,13 @@ static osd_status set_up(osd_tessellator *t, const osd_mesh *mesh, osd_split spl
     if ((split & OSD_SPLIT_UVS) != 0 && uvs == NULL)
         return OSD_FAIL(error, OSD_ERROR_INPUT, "the mesh has no UVs, and so no seams to split at");
     osd_surface *surface = NULL;
-    OSD_TRY(osd_surface_create(t->pool.context, mesh, &t->rules, &surface, error));
+    OSD_TRY(osd_surface_build(t->pool.context, mesh, &t->rules, false, &surface, error));
     t->surface = surface;
     OSD_TRY(create_evaluator(t->device, t->surface, 3, &t->evaluator, error));
-    OSD_TRY(move_shape(t, scratch, error));
+    OSD_TRY(move_surface(t, t->surface, t->device->ops->unfolded_levels, &t->job.shape, scratch, error));
     if (uvs != NULL) OSD_TRY(load_uvs(t, mesh, uvs, scratch, error));
     const osd_tess_split where = {(split & OSD_SPLIT_CREASES) != 0, uvs != NULL ? uvs->indices : NULL};
-    OSD_TRY(osd_tess_layout_build(mesh, t->surface, &t->rules, where, scratch, &t->job.layout, error));
+    OSD_TRY(osd_tess_layout_build(mesh, t->surface, &t->rules, where, table_pool(t, scratch), &t->job.layout, error));
     return move_layout(t, scratch, error);
 }
 
@@ -159,7 +161,9 @@ osd_status osd_tessellator_create(osd_device *device, const osd_mesh *mesh, cons
     osd_tessellator *t = OSD_NEW(&pool, osd_tessellator, 1);
     if (t == NULL) return OSD_NO_MEMORY(error);
     *t = (osd_tessellator){pool, device, rules, .cage_corner_count = mesh->cage.topology.corner_count};
+    t->pool.progress = &progress;
     osd_status status = set_up(t, mesh, d.split, &scratch, error);
+    t->pool.progress = NULL;
     if (progress.cancelled) status = OSD_CANCELLED(error);
     osd_pool_free(scratch);
     if (status != OSD_OK) osd_tessellator_destroy(t);
@@ -172,7 +176,7 @@ void osd_tessellator_destroy(osd_tessellator *tessellator) {
     for (uint32_t i = 0; i < tessellator->buffer_count; ++i)
         osd_buffer_destroy(tessellator->device, &tessellator->buffers[i]);
     osd_device_evaluator_destroy(tessellator->evaluator);
-    osd_surface_destroy(tessellator->surface);
+    osd_surface_destroy(tessellator->surface), osd_surface_destroy(tessellator->uv_surface);
     osd_pool_free(tessellator->pool);
 }
 
@@ -222,9 +226,8 @@ static osd_status read_outputs(const osd_tessellation_frame *f, osd_tess_job *jo
     return OSD_OK;
 }
 
-osd_status osd_tessellator_run(osd_tessellator *tessellator, const osd_tessellation_frame *frame, osd_error *error) {
-    OSD_REQUIRE(tessellator, error);
-    osd_tessellator *t = tessellator;
+osd_status osd_tessellator_prepare(osd_tessellator *t, const osd_tessellation_frame *frame, osd_tess_job *out,
+                                   osd_error *error) {
     osd_tessellation_frame f;
     osd_tess_job job = t->job;
     OSD_TRY(OSD_STRUCT_READ(osd_tessellation_frame, counts, &f, frame, error));
@@ -246,6 +249,15 @@ osd_status osd_tessellator_run(osd_tessellator *tessellator, const osd_tessellat
                                        .edit_values = f.edit_values};
         OSD_TRY(osd_device_evaluator_run(t->evaluator, &load, error));
     }
+    *out = job;
+    return OSD_OK;
+}
+
+osd_status osd_tessellator_run(osd_tessellator *tessellator, const osd_tessellation_frame *frame, osd_error *error) {
+    OSD_REQUIRE(tessellator, error);
+    osd_tessellator *t = tessellator;
+    osd_tess_job job;
+    OSD_TRY(osd_tessellator_prepare(t, frame, &job, error));
     const osd_status status = t->device->ops->tessellate(t->device, &job, error);
     /* A frame that was stopped while choosing leaves some rates of each goal. */
     if (job.chooses_rates) t->has_rates = status == OSD_OK, t->job.goal.kind = job.goal.kind;

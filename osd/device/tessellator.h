@@ -5,9 +5,9 @@
 #include "plan/backend.h"
 #include "tessellate/layout.h"
 
-/* Five arrays of the layout and six of the unfolding; for positions and for UVs, five of the pieces and the values; the
+/* Five arrays of the layout; for positions and for UVs, five of the pieces, four of the unfolding and the values; the
  * state, and the room. */
-enum { OSD_TESSELLATOR_BUFFERS = 25 };
+enum { OSD_TESSELLATOR_BUFFERS = 27 };
 
 struct osd_tessellator {
     osd_pool pool;
@@ -15,7 +15,7 @@ struct osd_tessellator {
     osd_tables_desc rules; /* with the rule for UVs, but no channel */
     osd_tessellator_info info;
     uint32_t cage_corner_count;
-    osd_surface *surface;
+    osd_surface *surface, *uv_surface;
     osd_device_evaluator *evaluator; /* from the cage to the level of the surface's pieces */
     osd_buffer buffers[OSD_TESSELLATOR_BUFFERS];
     uint32_t buffer_count;
@@ -24,6 +24,10 @@ struct osd_tessellator {
                          rates were fitted to */
     bool has_rates;
 };
+
+/* Checks a frame, brings its cage to the level of the pieces, and gives the job that is left for the backend. */
+osd_status osd_tessellator_prepare(osd_tessellator *t, const osd_tessellation_frame *frame, osd_tess_job *out,
+                                   osd_error *error);
 
 /* The surface of an attribute of corners. */
 osd_status osd_channel_surface_create(osd_context *context, const osd_mesh *mesh, osd_tables_desc rules,

@@ -51,10 +51,9 @@ OSD_RARE_RULE osd_triple osd_rescue_normal(osd_triple first, osd_triple second) 
     return normal;
 }
 
-/* Between 1e-30 and 1e30 the squared length is far from both ends of a float's range, and so has all its digits.
- * Anything else, NaN included, is done again with each tangent scaled to a largest component of 1. There a square below
- * 1e-12 means an angle of about 1e-6, which is little more than rounding. */
-OSD_RULE void osd_unit_normal(const float du[3], const float dv[3], float out[3]) {
+/* Between 1e-30 and 1e30 the squared length is far from both ends of a float's range, and so has all its digits. This
+ * gives false for anything else, NaN included. */
+OSD_RULE bool osd_ordinary_normal(const float du[3], const float dv[3], float out[3]) {
     const float square = osd_cross_and_square(du, dv, out);
 #ifdef __CUDA_ARCH__
     const float scale = rsqrtf(square);
@@ -62,7 +61,13 @@ OSD_RULE void osd_unit_normal(const float du[3], const float dv[3], float out[3]
     const float scale = 1 / sqrtf(square);
 #endif
     for (uint32_t i = 0; i < 3; ++i) out[i] *= scale;
-    if (square >= 1e-30f && square <= 1e30f) return;
+    return square >= 1e-30f && square <= 1e30f;
+}
+
+/* What is not ordinary is done again with each tangent scaled to a largest component of 1. There a square below 1e-12
+ * means an angle of about 1e-6, which is little more than rounding. */
+OSD_RULE void osd_unit_normal(const float du[3], const float dv[3], float out[3]) {
+    if (osd_ordinary_normal(du, dv, out)) return;
     const osd_triple a = {{du[0], du[1], du[2]}}, b = {{dv[0], dv[1], dv[2]}}, rescued = osd_rescue_normal(a, b);
     for (uint32_t i = 0; i < 3; ++i) out[i] = rescued.at[i];
 }

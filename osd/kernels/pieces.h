@@ -55,6 +55,9 @@ typedef struct osd_pieces {
     uint32_t place_count, piece_count, neighbour_count, kind_count, link_terms;
     uint32_t level, face_size;
     uint32_t widest; /* the most weights that a walk handles at once */
+    /* The tangents at an extraordinary vertex depend on the level that they are taken at. So pieces that are larger
+     * than usual go this many levels down first. */
+    uint32_t corner_depth;
 } osd_pieces;
 
 #endif

@@ -11,24 +11,41 @@ OSD_RULE uint32_t osd_team_lane(void) { return threadIdx.x; }
 OSD_RULE uint32_t osd_team_size(void) { return blockDim.x; }
 OSD_RULE void osd_team_meet(void) { __syncthreads(); }
 
+/* Of values that are not negative, whose bits order as they do. */
+OSD_RULE float osd_warp_greatest(float own) {
+#if __CUDA_ARCH__ >= 800
+    return __int_as_float(__reduce_max_sync(~0u, __float_as_int(own)));
+#else
+    for (uint32_t step = 16; step != 0; step /= 2) own = fmaxf(own, __shfl_xor_sync(~0u, own, step));
+    return own;
+#endif
+}
+
 OSD_RULE float osd_team_greatest(float own) {
     __shared__ float of_warps[32];
-    for (uint32_t step = 16; step != 0; step /= 2) own = fmaxf(own, __shfl_xor_sync(~0u, own, step));
+    own = osd_warp_greatest(own);
     __syncthreads();
     if (threadIdx.x % 32 == 0) of_warps[threadIdx.x / 32] = own;
     __syncthreads();
-    for (uint32_t warp = 0; warp < blockDim.x / 32; ++warp) own = fmaxf(own, of_warps[warp]);
+    return osd_warp_greatest(threadIdx.x % 32 < blockDim.x / 32 ? of_warps[threadIdx.x % 32] : 0);
+}
+
+OSD_RULE uint32_t osd_warp_union(uint32_t own) {
+#if __CUDA_ARCH__ >= 800
+    return __reduce_or_sync(~0u, own);
+#else
+    for (uint32_t step = 16; step != 0; step /= 2) own |= __shfl_xor_sync(~0u, own, step);
     return own;
+#endif
 }
 
 OSD_RULE uint32_t osd_team_union(uint32_t own) {
     __shared__ uint32_t of_warps[32];
-    for (uint32_t step = 16; step != 0; step /= 2) own |= __shfl_xor_sync(~0u, own, step);
+    own = osd_warp_union(own);
     __syncthreads();
     if (threadIdx.x % 32 == 0) of_warps[threadIdx.x / 32] = own;
     __syncthreads();
-    for (uint32_t warp = 0; warp < blockDim.x / 32; ++warp) own |= of_warps[warp];
-    return own;
+    return osd_warp_union(threadIdx.x % 32 < blockDim.x / 32 ? of_warps[threadIdx.x % 32] : 0);
 }
 
 OSD_RULE uint64_t osd_warp_running_sum(uint64_t sum) {

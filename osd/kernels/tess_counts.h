@@ -148,22 +148,9 @@ OSD_RULE void osd_tess_report_counts(const osd_tess_job *job) {
     if (job->counts.data != NULL) memcpy(job->counts.data, job->state.counts, sizeof *job->state.counts);
 }
 
-OSD_RULE void osd_tess_count(const osd_tess_job *job) {
-    const osd_tess_state *state = &job->state;
-    float scale = job->chooses_rates ? 1 : *state->scale, shortfall = 1;
-    const osd_tess_tally wanted = osd_tess_write_starts(job);
-    osd_tess_tally tally = wanted;
-    if (scale != 1 || !osd_tess_fits(job, wanted)) {
-        if (!osd_tess_fits(job, osd_tess_add_up(job, scale))) scale = osd_tess_fit(job, scale);
-        for (uint32_t range = osd_team_lane(); range < osd_tess_range_count(job); range += osd_team_size())
-            osd_tess_size_range(job, range, scale);
-        osd_team_meet();
-        tally = osd_tess_write_starts(job);
-    }
-    for (uint32_t patch = osd_team_lane(); patch < job->layout.patch_count; patch += osd_team_size())
-        shortfall = osd_greater(state->shortfalls[patch], shortfall);
-    shortfall = osd_team_greatest(shortfall);
-    if (osd_team_lane() != 0) return;
+/* For one lane. `shortfall` is the greatest of the patches', and at least 1. */
+OSD_RULE void osd_tess_finish_counts(const osd_tess_job *job, float scale, osd_tess_tally wanted, osd_tess_tally tally,
+                                     float shortfall) {
     /* Cells k times as wide stray k^2 times as far, at most. */
     const float looseness = job->goal.kind == OSD_GOAL_TOLERANCE ? shortfall * shortfall : shortfall;
     const uint32_t coarsened = wanted.triangles != tally.triangles || shortfall > 1;
@@ -177,8 +164,27 @@ OSD_RULE void osd_tess_count(const osd_tess_job *job) {
                                             looseness,
                                             wanted.vertices,
                                             wanted.triangles};
-    *state->scale = scale, *state->counts = counts;
+    *job->state.scale = scale, *job->state.counts = counts;
     osd_tess_report_counts(job);
+}
+
+OSD_RULE float osd_tess_first_scale(const osd_tess_job *job) { return job->chooses_rates ? 1 : *job->state.scale; }
+
+OSD_RULE void osd_tess_count(const osd_tess_job *job) {
+    float scale = osd_tess_first_scale(job), shortfall = 1;
+    const osd_tess_tally wanted = osd_tess_write_starts(job);
+    osd_tess_tally tally = wanted;
+    if (scale != 1 || !osd_tess_fits(job, wanted)) {
+        if (!osd_tess_fits(job, osd_tess_add_up(job, scale))) scale = osd_tess_fit(job, scale);
+        for (uint32_t range = osd_team_lane(); range < osd_tess_range_count(job); range += osd_team_size())
+            osd_tess_size_range(job, range, scale);
+        osd_team_meet();
+        tally = osd_tess_write_starts(job);
+    }
+    for (uint32_t patch = osd_team_lane(); patch < job->layout.patch_count; patch += osd_team_size())
+        shortfall = osd_greater(job->state.shortfalls[patch], shortfall);
+    shortfall = osd_team_greatest(shortfall);
+    if (osd_team_lane() == 0) osd_tess_finish_counts(job, scale, wanted, tally, shortfall);
 }
 
 #endif

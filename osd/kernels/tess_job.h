@@ -35,6 +35,7 @@ typedef struct osd_tess_patch {
     float share;                  /* and the part of that rate which falls to the patch */
     uint32_t least_grid;          /* above 1 where a line straight across it might be a line of another patch as well */
     uint32_t has_pole;            /* not 0: the first derivatives may be unbounded at one of its corners */
+    uint32_t is_graded;           /* not 0: one of its gradings shortens some steps */
 } osd_tess_patch;
 
 /* What the copies of an edge have in common, when a split has made several. */
@@ -109,31 +110,43 @@ typedef struct osd_tess_state {
  * quad are unfolded into a tree whose leaves are splines, and each frame works out their controls for every such piece.
  *
  * A node is OSD_NONE, for a place left to the walk, or an offset into `nodes`. A leaf there is 16 controls, numbered
- * within the piece. A branch is its four children, and then any leaf that stands for the very point of its corner 0. */
+ * within the piece. A branch is its four quarters, and then the four again for the very corners of the piece, where an
+ * extraordinary vertex has a leaf of its own. Both go by rows, along the u and v of the piece's face. */
 enum {
     OSD_TESS_BRANCH = 1, /* the bit that marks one; every offset is a multiple of 4 */
     OSD_TESS_BRANCH_WORDS = 8,
-    OSD_TESS_MOST_UNFOLDED_SIZE = 40 /* vertices of a piece: up to valence 16 */
+    OSD_TESS_MOST_UNFOLDED_SIZE = 40, /* vertices of a piece: up to valence 16 */
+    OSD_TESS_SUM_GROUP = 4,           /* the sums of a kind are padded, with empty ones, to a multiple of this */
+    OSD_TESS_CONTROL_GROUP = 8        /* and a piece's controls to a multiple of this */
 };
 
-typedef struct osd_tess_tree {
-    uint32_t root, size;
-    uint32_t first_control, control_count; /* rows of `sums` */
-} osd_tess_tree;
+/* A plain spline has no `origin`, and its `node` is a leaf among the pieces' neighbours. */
+typedef struct osd_tess_root {
+    alignas(16) uint32_t node;
+    uint32_t base;   /* of its controls among the values */
+    uint32_t origin; /* the value that they are offsets from, which is the piece's first vertex */
+} osd_tess_root;
+
+/* Control c of a piece is the sum, over its vertices i from 1, of weight (i - 1) * control_count + c times the offset
+ * of that vertex from the first. */
+typedef struct osd_tess_sum {
+    alignas(16) uint32_t first_neighbour;
+    uint32_t base, first_weight;
+    uint16_t size, control_count;
+} osd_tess_sum;
 
 typedef struct osd_tess_unfolding {
-    const osd_tess_tree *trees; /* by kind */
+    const osd_tess_root *roots; /* by piece, if they are quads */
     const uint32_t *nodes;
-    osd_sparse sums;          /* over a piece's vertices. Those and the controls are offsets from its first vertex. */
-    const uint32_t *bases;    /* for each piece, where its controls start among the values; or OSD_NONE */
-    const uint32_t *unfolded; /* the pieces that have some */
-    uint32_t node_words, unfolded_count, value_count;
+    const osd_tess_sum *sums; /* by kind, so that neighbours in the list share their weights */
+    const float *weights;
+    uint32_t root_count, node_words, sum_count, weight_count, value_count;
 } osd_tess_unfolding;
 
 /* A surface with the values at the level of its pieces, and after them the unfolded controls. */
 typedef struct osd_tess_surface {
     osd_pieces pieces;
-    osd_tess_unfolding unfolding; /* its `bases` are NULL if there is none */
+    osd_tess_unfolding unfolding;
     osd_four *level;
 } osd_tess_surface;
 
@@ -168,8 +181,12 @@ OSD_RULE bool osd_tess_wants_shape(const osd_tess_job *job) {
     return job->positions.data != NULL || osd_tess_wants_tangents(job);
 }
 
+OSD_RULE bool osd_tess_wants_places(const osd_tess_job *job) {
+    return job->uvs.data != NULL || job->locations.data != NULL;
+}
+
 OSD_RULE bool osd_tess_wants_vertices(const osd_tess_job *job) {
-    return osd_tess_wants_shape(job) || job->uvs.data != NULL || job->locations.data != NULL;
+    return osd_tess_wants_shape(job) || osd_tess_wants_places(job);
 }
 
 OSD_RULE bool osd_tess_wants_triangles(const osd_tess_job *job) {
@@ -186,9 +203,29 @@ OSD_RULE float osd_tess_grade(osd_tess_grading g, float x) {
     return x + scale * (g.end * (1 - x) * from_end * from_end - g.start * x * from_start * from_start);
 }
 
+/* Whether a patch's grid has one u in each column, and one v in each row. Only Loop's patches are not rectangles. */
+OSD_RULE bool osd_tess_is_even(const osd_tess_job *job, const osd_tess_patch *patch) {
+    return job->shape.pieces.face_size == 4 && !(osd_tess_is_graded(job) && patch->is_graded != 0);
+}
+
+/* The lines of a grid along u or v, in an even patch. Line k has the coordinate that osd_tess_grid_location gives. */
+typedef struct osd_tess_lines {
+    float first, span, step;
+} osd_tess_lines;
+
+OSD_RULE osd_tess_lines osd_tess_lines_of(const osd_tess_patch *patch, uint32_t axis, uint32_t rate) {
+    const float first = patch->corners[0][axis];
+    const osd_tess_lines lines = {first, patch->corners[2][axis] - first, 1 / (float)rate};
+    return lines;
+}
+
+OSD_RULE float osd_tess_line(osd_tess_lines lines, uint32_t k) {
+    return lines.first + (float)(int32_t)k * lines.step * lines.span;
+}
+
 /* The place at (s, t) of a patch, each from 0 to 1. Inside, the gradings of opposite sides are blended. */
 OSD_RULE osd_location osd_tess_patch_location(const osd_tess_patch *patch, bool graded, float s, float t) {
-    if (graded) {
+    if (graded && patch->is_graded != 0) {
         const float low = osd_tess_grade(patch->gradings[0], s), high = osd_tess_grade(patch->gradings[2], s);
         const float left = osd_tess_grade(patch->gradings[3], t), right = osd_tess_grade(patch->gradings[1], t);
         const float across = low + t * (high - low);
@@ -202,6 +239,13 @@ OSD_RULE osd_location osd_tess_patch_location(const osd_tess_patch *patch, bool 
     }
     const osd_location at = {patch->face, uv[0], uv[1]};
     return at;
+}
+
+/* The place where two inner lines of a patch's grid cross. */
+OSD_RULE osd_location osd_tess_grid_location(const osd_tess_job *job, uint32_t patch, uint32_t column, uint32_t row) {
+    const uint32_t *grid = job->state.grids + 2 * (size_t)patch;
+    return osd_tess_patch_location(&job->layout.patches[patch], osd_tess_is_graded(job),
+                                   (float)column * (1 / (float)grid[0]), (float)row * (1 / (float)grid[1]));
 }
 
 #endif

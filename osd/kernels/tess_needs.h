@@ -263,14 +263,17 @@ OSD_RULE void osd_probe_choose(osd_probe *probe, const osd_probe_size *size, con
 OSD_RULE void osd_probe_patch(const osd_tess_job *job, const osd_tess_patch *patch, osd_probe *probe, osd_weights w,
                               float out[2]) {
     osd_probe_size size = {{0, 0}, {0, 0}, 0, 0};
-    uint32_t depths[2] = {0, 0};
+    /* A patch beside a crease or a pole nearly always goes deeper, so it starts there. */
+    const uint32_t shallowest = patch->is_graded != 0;
+    uint32_t depths[2] = {shallowest, shallowest};
     /* Lengths depend on the first derivatives alone, which a shallow probe follows wherever they are bounded. */
     const bool is_tame = job->goal.kind == OSD_GOAL_EDGE_LENGTH && patch->has_pole == 0;
     const uint32_t deepest = is_tame ? OSD_PROBE_DENSE_DEPTH - 1 : OSD_PROBE_DEPTH;
     float ample[2];
     do {
+        const bool is_first = size.nodes == 0;
         osd_probe_deepen(job, patch, depths, &size, probe, w);
-        if (depths[0] + depths[1] == 0 && job->goal.has_camera && osd_probe_is_unseen(&job->goal, probe, &size)) return;
+        if (is_first && job->goal.has_camera && osd_probe_is_unseen(&job->goal, probe, &size)) return;
         osd_probe_measure(&job->goal, probe, &size, ample);
         for (uint32_t k = 0; k < 2; ++k) /* until the outermost line's reach is within a cell */
             while (depths[k] < deepest && OSD_PROBE_REACH * ample[k] > (float)(OSD_PROBE_STEPS << depths[k]))

@@ -57,11 +57,8 @@ OSD_RULE osd_tess_vertex osd_tess_locate(const osd_tess_job *job, uint32_t range
         found.is_copy = edge->owner != range;
         return found;
     }
-    const uint32_t patch = range - l->edge_count, *grid = job->state.grids + 2 * (size_t)patch;
-    const uint32_t row = k / (grid[0] - 1), column = k - row * (grid[0] - 1);
-    found.own = found.owner =
-        osd_tess_patch_location(&l->patches[patch], osd_tess_is_graded(job), (float)(column + 1) / (float)grid[0],
-                                (float)(row + 1) / (float)grid[1]);
+    const uint32_t patch = range - l->edge_count, width = job->state.grids[2 * (size_t)patch] - 1;
+    found.own = found.owner = osd_tess_grid_location(job, patch, k % width + 1, k / width + 1);
     found.is_copy = false;
     return found;
 }
@@ -78,13 +75,6 @@ OSD_RULE void osd_tess_write_place(const osd_tess_job *job, uint32_t vertex, osd
     if (job->uvs.data == NULL) return;
     const osd_tess_point uv = osd_tess_evaluate(&job->texture, at, false, w);
     osd_tess_store(job->uvs, vertex, uv.value.at, 2);
-}
-
-OSD_RULE osd_tess_point osd_tess_vertex_point(const osd_tess_job *job, osd_tess_vertex at, bool tangents,
-                                              osd_weights w) {
-    osd_tess_point point = osd_tess_evaluate(&job->shape, at.own, tangents, w);
-    if (at.is_copy) point.value = osd_tess_evaluate(&job->shape, at.owner, false, w).value;
-    return point;
 }
 
 /* ---- Triangles ---- */
@@ -139,34 +129,45 @@ OSD_RULE osd_tess_triangle osd_tess_strip_triangle(const osd_tess_job *job, uint
 OSD_RULE osd_tess_triangle osd_tess_ring_triangle(const osd_tess_job *job, uint32_t patch, uint32_t columns,
                                                   uint32_t rows, uint32_t k) {
     uint32_t side = 0, rate = columns, inner = job->state.vertex_starts[job->layout.edge_count + patch], stride = 1;
-    osd_tess_row outer = osd_tess_row_of(job, patch, 0);
-    while (k >= outer.rate + rate - 2) {
-        k -= outer.rate + rate - 2, inner += stride * (rate - 2);
-        outer = osd_tess_row_of(job, patch, ++side);
+    OSD_UNROLL
+    for (uint32_t passed = 0; passed < 3; ++passed) { /* with no early way out, so that a GPU's lanes stay together */
+        const uint32_t count = osd_tess_row_of(job, patch, passed).rate + rate - 2;
+        if (side != passed || k < count) continue;
+        k -= count, inner += stride * (rate - 2), ++side;
         rate = side % 2 == 0 ? columns : rows;
         stride = side == 1 ? columns - 1 : side == 2 ? UINT32_MAX : 1 - columns;
     }
-    if (k < outer.rate) {
-        const uint32_t apex = osd_min(osd_max(osd_tess_apex(k, outer.rate, rate, true), 1), rate - 1);
-        const osd_tess_triangle made = {
-            {osd_tess_row_vertex(job, outer, k), osd_tess_row_vertex(job, outer, k + 1), inner + stride * (apex - 1)}};
-        return made;
-    }
-    k -= outer.rate;
-    const osd_tess_triangle made = {{inner + stride * (k + 1), inner + stride * k,
-                                     osd_tess_row_vertex(job, outer, osd_tess_apex(k + 1, rate, outer.rate, false))}};
+    const osd_tess_row outer = osd_tess_row_of(job, patch, side);
+    const bool on_outer = k < outer.rate; /* or else it stands on the inner row */
+    const uint32_t step = on_outer ? k : k - outer.rate + 1;
+    const uint32_t apex = osd_tess_apex(step, on_outer ? outer.rate : rate, on_outer ? rate : outer.rate, on_outer);
+    const uint32_t first = osd_tess_row_vertex(job, outer, on_outer ? step : apex);
+    const uint32_t second = on_outer ? osd_tess_row_vertex(job, outer, step + 1) : inner + stride * step;
+    const uint32_t third = inner + stride * ((on_outer ? osd_min(osd_max(apex, 1), rate - 1) : step) - 1);
+    const osd_tess_triangle made = {{first, second, third}};
     return made;
 }
 
-/* A patch's triangles are those of its grid, by rows, and then those of the ring round it. */
+/* The cells between a patch's inner vertices. */
+OSD_RULE uint32_t osd_tess_cell_count(uint32_t columns, uint32_t rows) {
+    return columns == 1 || rows == 1 ? 0 : (columns - 2) * (rows - 2);
+}
+
+/* A cell has two triangles, and so six indices. This is how far one of those is past the cell's lowest vertex. */
+OSD_RULE uint32_t osd_tess_cell_index(uint32_t columns, uint32_t index) {
+    return index == 1 ? 1 : index == 2 || index == 4 ? columns : index == 5 ? columns - 1 : 0;
+}
+
+/* A patch's triangles are those of its cells, by rows, and then those of the ring round them. */
 OSD_RULE osd_tess_triangle osd_tess_patch_triangle(const osd_tess_job *job, uint32_t patch, uint32_t k) {
     const uint32_t columns = job->state.grids[2 * (size_t)patch], rows = job->state.grids[2 * (size_t)patch + 1];
     if (columns == 1 || rows == 1) return osd_tess_strip_triangle(job, patch, rows == 1 ? 0 : 1, k);
-    const uint32_t in_grid = 2 * (columns - 2) * (rows - 2);
+    const uint32_t in_grid = 2 * osd_tess_cell_count(columns, rows);
     if (k >= in_grid) return osd_tess_ring_triangle(job, patch, columns, rows, k - in_grid);
     /* A row has one vertex more than it has cells. */
     const uint32_t low = job->state.vertex_starts[job->layout.edge_count + patch] + k / 2 + k / 2 / (columns - 2);
-    const osd_tess_triangle made = {{low, k % 2 == 0 ? low + 1 : low + columns, low + columns - k % 2}};
+    osd_tess_triangle made;
+    for (uint32_t i = 0; i < 3; ++i) made.at[i] = low + osd_tess_cell_index(columns, k % 2 == 0 ? i : 3 + i);
     return made;
 }
 

@@ -2,7 +2,6 @@
 #ifndef OSD_KERNELS_TESS_POINT_H
 #define OSD_KERNELS_TESS_POINT_H
 
-#include "kernels/team.h"
 #include "kernels/tess_job.h"
 
 #include <string.h>
@@ -11,14 +10,18 @@ typedef struct osd_tess_point {
     osd_four value, du, dv;
 } osd_tess_point;
 
+#if defined(__GNUC__) && !defined(__CUDACC__)
+typedef float osd_lanes
+    __attribute__((vector_size(sizeof(osd_four)))); /* which GCC does not find in a loop over four */
+#endif
+
 /* sum + weight * value. The copies of a vertex must get the same bits wherever this is inlined, so CUDA
  * compiles it with no fusing but this. */
 OSD_RULE osd_four osd_four_weigh(osd_four sum, float weight, osd_four value) {
 #ifdef __CUDA_ARCH__
     for (uint32_t c = 0; c < 3; ++c) sum.at[c] = fmaf(weight, value.at[c], sum.at[c]);
 #elif defined(__GNUC__) && !defined(__CUDACC__)
-    typedef float lanes __attribute__((vector_size(sizeof(osd_four)))); /* which GCC does not find in the loop below */
-    lanes total, term;
+    osd_lanes total, term;
     memcpy(&total, &sum, sizeof total), memcpy(&term, &value, sizeof term);
     total += weight * term;
     memcpy(&sum, &total, sizeof total);
@@ -28,119 +31,126 @@ OSD_RULE osd_four osd_four_weigh(osd_four sum, float weight, osd_four value) {
     return sum;
 }
 
-/* Works out one piece's controls, in a team that shares `offsets`. */
-OSD_RULE void osd_tess_unfold_piece(const osd_tess_surface *surface, uint32_t index, osd_four *offsets) {
-    const osd_tess_unfolding *u = &surface->unfolding;
-    const osd_piece piece = surface->pieces.pieces[u->unfolded[index]];
-    const osd_tess_tree tree = u->trees[piece.kind_and_corner / 4];
-    const uint32_t *neighbours = surface->pieces.neighbours + piece.first_neighbour;
-    const uint32_t *starts = u->sums.starts + tree.first_control;
-    osd_four *controls = surface->level + u->bases[u->unfolded[index]];
-    for (uint32_t i = osd_team_lane(); i < tree.size; i += osd_team_size())
-        offsets[i] = osd_four_weigh(surface->level[neighbours[i]], -1, surface->level[neighbours[0]]);
-    osd_team_meet();
-    for (uint32_t control = osd_team_lane(); control < tree.control_count; control += osd_team_size()) {
-        osd_four sum = {{0}};
-        for (uint32_t k = starts[control]; k < starts[control + 1]; ++k)
-            sum = osd_four_weigh(sum, u->sums.terms[k].weight, offsets[u->sums.terms[k].index]);
-        controls[control] = sum;
-    }
+/* Vertex i of a piece, as an offset from its first. */
+OSD_RULE osd_four osd_tess_offset(const osd_tess_surface *surface, osd_tess_sum sum, uint32_t i) {
+    const uint32_t *neighbours = surface->pieces.neighbours + sum.first_neighbour;
+    return osd_four_weigh(surface->level[neighbours[i]], -1, surface->level[neighbours[0]]);
 }
 
-/* A place on a spline. */
+/* ---- Finding a spline ---- */
+
+/* The spline under a place. Along each axis of the face it starts at `first` / `side`, and is 1 / `side` wide. */
 typedef struct osd_tess_cell {
     const uint32_t *controls; /* NULL if the place takes a walk */
-    uint32_t base;            /* of the controls among the values */
-    uint32_t origin;          /* the value that they are offsets from, or OSD_NONE */
-    uint32_t turns;           /* quarter turns from the face's axes to the spline's */
-    float x, y, side;         /* a face is `side` such splines wide */
+    uint32_t base, origin;    /* as in osd_tess_root */
+    float first[2], side;
 } osd_tess_cell;
 
-/* As osd_seen_from. */
-OSD_RULE void osd_tess_turn_cell(osd_tess_cell *cell, uint32_t corner) {
-    const float x = corner == 1 || corner == 2 ? 1 - cell->x : cell->x, y = corner >= 2 ? 1 - cell->y : cell->y;
-    cell->x = corner % 2 != 0 ? y : x, cell->y = corner % 2 != 0 ? x : y, cell->turns += corner;
+enum { OSD_TESS_PLACE_BITS = 30 }; /* more than the levels of the deepest pieces and of their trees together */
+
+/* The bits of a coordinate say which half it is in at each level. As in the walk, a place on the line between two
+ * halves belongs to the first. */
+OSD_RULE uint32_t osd_tess_place_bits(float coordinate) {
+    const float scaled = coordinate * (float)(1 << OSD_TESS_PLACE_BITS);
+#ifdef __CUDA_ARCH__
+    return osd_max(__float2uint_ru(scaled), 1) - 1;
+#else
+    const int32_t whole = (int32_t)scaled;
+    return (uint32_t)(whole - (whole != 0 && (float)whole == scaled));
+#endif
 }
 
-OSD_RULE void osd_tess_descend(const osd_tess_unfolding *u, uint32_t node, osd_tess_cell *cell) {
-    while (node != OSD_NONE && (node & OSD_TESS_BRANCH) != 0) {
-        const uint32_t *branch = u->nodes + (node - OSD_TESS_BRANCH);
-        if (cell->x == 0 && cell->y == 0 && branch[4] != OSD_NONE) {
-            node = branch[4];
-            break;
-        }
-        const uint32_t child = cell->y > 0.5f ? 3u - (cell->x > 0.5f) : cell->x > 0.5f;
-        osd_tess_turn_cell(cell, child);
-        cell->x *= 2, cell->y *= 2, cell->side *= 2, node = branch[child];
-    }
-    if (node != OSD_NONE) cell->controls = u->nodes + node;
-}
-
-/* Along one axis, in pieces. As in the walk, a place on the line between two belongs to the first. */
-OSD_RULE uint32_t osd_tess_piece_at(float place) {
-    const uint32_t whole = (uint32_t)place;
-    return whole - (whole != 0 && (float)whole == place);
-}
-
-/* Finds the piece that osd_walk_start does, for less: a quad's pieces keep its axes, so the bits of u and v are the
- * path.
- */
+/* Finds the piece that osd_walk_start does, for less, since a quad's pieces keep its axes. Then it descends the piece's
+ * tree. */
 OSD_RULE osd_tess_cell osd_tess_find_cell(const osd_tess_surface *surface, osd_location at) {
     const osd_pieces *p = &surface->pieces;
     const osd_tess_unfolding *u = &surface->unfolding;
-    osd_tess_cell cell = {NULL, 0, OSD_NONE, 0, 0, 0, 0};
+    osd_tess_cell cell = {NULL, 0, OSD_NONE, {0, 0}, 0};
     if (p->face_size != 4) return cell;
     const uint32_t place = p->places[at.face], depth = p->level - place % 2;
-    cell.side = (float)(1u << depth);
-    const uint32_t column = osd_tess_piece_at(at.u * cell.side), row = osd_tess_piece_at(at.v * cell.side);
-    uint32_t path = 0;
-    for (uint32_t bit = depth; bit-- != 0;) path = 4 * path + 2 * (row >> bit & 1) + ((row ^ column) >> bit & 1);
-    const osd_piece piece = p->pieces[place / 2 + path];
-    cell.x = at.u * cell.side - (float)column, cell.y = at.v * cell.side - (float)row;
-    if (piece.kind_and_corner / 4 == OSD_PLAIN_SPLINE) {
-        cell.controls = p->neighbours + piece.first_neighbour;
-    } else if (u->bases != NULL && (cell.base = u->bases[place / 2 + path]) != OSD_NONE) {
-        cell.origin = p->neighbours[piece.first_neighbour];
-        osd_tess_turn_cell(&cell, piece.kind_and_corner % 4);
-        osd_tess_descend(u, u->trees[piece.kind_and_corner / 4].root, &cell);
+    const uint32_t x = osd_tess_place_bits(at.u), y = osd_tess_place_bits(at.v);
+    uint32_t bit = OSD_TESS_PLACE_BITS, path = 0;
+    OSD_KEEP_LOOP
+    while (bit != OSD_TESS_PLACE_BITS - depth) --bit, path = 4 * path + 2 * (y >> bit & 1) + ((x ^ y) >> bit & 1);
+    const osd_tess_root root = u->roots[place / 2 + path];
+    uint32_t node = root.node;
+    if (node == OSD_NONE) return cell;
+    if ((node & OSD_TESS_BRANCH) != 0) {
+        /* The bits within the piece are then all ones, or at the face's own start all zeros. */
+        const bool is_corner = (((x + (x != 0)) | (y + (y != 0))) & ((1u << bit) - 1)) == 0;
+        const uint32_t *quarters = u->nodes + (is_corner ? 4 : 0);
+        do {
+            --bit, node = quarters[node - OSD_TESS_BRANCH + 2 * (y >> bit & 1) + (x >> bit & 1)];
+            if (node == OSD_NONE) return cell;
+        } while ((node & OSD_TESS_BRANCH) != 0);
     }
+    cell.controls = (root.origin == OSD_NONE ? p->neighbours : u->nodes) + node;
+    cell.base = root.base, cell.origin = root.origin, cell.side = (float)(1 << (OSD_TESS_PLACE_BITS - bit));
+    cell.first[0] = (float)(int32_t)(x >> bit), cell.first[1] = (float)(int32_t)(y >> bit);
     return cell;
 }
 
-/* Sums are of offsets from one control, so that a surface far from the origin keeps its tangents. */
-OSD_RULE osd_tess_point osd_tess_spline_point(const osd_four *level, osd_tess_cell cell, bool tangents) {
+/* ---- Curves ---- */
+
+/* A spline along v, where u is fixed. Neighbours in a column of a grid share it, and so have only a
+ * quarter of the sums left to do. Those are of offsets from one control, so that a surface far from the origin keeps
+ * its tangents. */
+typedef struct osd_tess_curve {
+    osd_four values[4], slopes[4]; /* B-spline controls of the offset, and of its derivative by u */
+    osd_four control, origin;      /* their sum is what the offsets are from */
+    float first, side;             /* as in its cell */
+} osd_tess_curve;
+
+OSD_RULE osd_tess_curve osd_tess_curve_of(const osd_four *level, osd_tess_cell cell, float u, bool tangents) {
     typedef struct indices { /* so that four are loaded at once */
         alignas(16) uint32_t at[16];
     } indices;
     const indices controls = *(const indices *)(const void *)cell.controls;
-    const osd_four *values = level + cell.base, zero = {{0}}, origin = values[controls.at[5]];
-    float x[2][4], y[2][4];
+    const osd_four *values = level + cell.base, zero = {{0}};
+    osd_tess_curve curve;
+    curve.control = values[controls.at[5]], curve.origin = zero;
+    if (cell.origin != OSD_NONE) curve.origin = level[cell.origin];
+    curve.first = cell.first[1], curve.side = cell.side;
+    float weights[2][4];
     for (uint32_t order = 0; order < 2; ++order)
-        osd_spline_weights(cell.x, order, x[order]), osd_spline_weights(cell.y, order, y[order]);
+        osd_spline_weights(u * cell.side - cell.first[0], order, weights[order]);
+    OSD_UNROLL
+    for (uint32_t i = 0; i < 4; ++i) {
+        osd_four value = zero, slope = zero;
+        OSD_UNROLL
+        for (uint32_t k = 0; k < 4; ++k) {
+            const osd_four own = values[controls.at[4 * i + k]];
+            const osd_four offset = osd_four_weigh(own, -1, curve.control);
+            value = osd_four_weigh(value, weights[0][k], offset);
+            if (tangents) slope = osd_four_weigh(slope, weights[1][k], offset);
+        }
+        curve.values[i] = value, curve.slopes[i] = slope;
+    }
+    return curve;
+}
+
+/* Where the face's v is on the curve, which runs from 0 to 1. */
+OSD_RULE float osd_tess_curve_place(const osd_tess_curve *curve, float v) { return v * curve->side - curve->first; }
+
+OSD_RULE osd_tess_point osd_tess_curve_point(const osd_tess_curve *curve, float v, bool tangents) {
+    const osd_four zero = {{0}};
+    float weights[2][4];
+    for (uint32_t order = 0; order < 2; ++order)
+        osd_spline_weights(osd_tess_curve_place(curve, v), order, weights[order]);
     osd_tess_point point = {zero, zero, zero};
     OSD_UNROLL
-    for (uint32_t row = 0; row < 4; ++row) {
-        osd_four along = zero, slope = zero;
-        OSD_UNROLL
-        for (uint32_t column = 0; column < 4; ++column) {
-            const osd_four offset = osd_four_weigh(values[controls.at[4 * row + column]], -1, origin);
-            along = osd_four_weigh(along, x[0][column], offset);
-            if (tangents) slope = osd_four_weigh(slope, x[1][column], offset);
-        }
-        point.value = osd_four_weigh(point.value, y[0][row], along);
+    for (uint32_t i = 0; i < 4; ++i) {
+        point.value = osd_four_weigh(point.value, weights[0][i], curve->values[i]);
         if (!tangents) continue;
-        point.du = osd_four_weigh(point.du, cell.side * y[0][row], slope);
-        point.dv = osd_four_weigh(point.dv, cell.side * y[1][row], along);
+        point.du = osd_four_weigh(point.du, weights[0][i], curve->slopes[i]);
+        point.dv = osd_four_weigh(point.dv, weights[1][i], curve->values[i]);
     }
-    point.value = osd_four_weigh(point.value, 1, origin);
-    if (cell.origin == OSD_NONE) return point;
-    point.value = osd_four_weigh(point.value, 1, level[cell.origin]);
-    const osd_four dx = point.du, dy = point.dv;
-    const float sign = cell.turns % 4 < 2 ? 1.0f : -1.0f;
-    point.du = cell.turns % 2 == 0 ? osd_four_weigh(zero, sign, dx) : osd_four_weigh(zero, -sign, dy);
-    point.dv = osd_four_weigh(zero, sign, cell.turns % 2 == 0 ? dy : dx);
+    point.value = osd_four_weigh(osd_four_weigh(point.value, 1, curve->control), 1, curve->origin);
+    point.du = osd_four_weigh(zero, curve->side, point.du), point.dv = osd_four_weigh(zero, curve->side, point.dv);
     return point;
 }
+
+/* ---- Points ---- */
 
 OSD_RARE_RULE osd_tess_point osd_tess_walk_point(const osd_tess_surface *surface, osd_location at, bool tangents,
                                                  osd_weights w) {
@@ -164,8 +174,9 @@ OSD_RARE_RULE osd_tess_point osd_tess_walk_point(const osd_tess_surface *surface
 OSD_RULE osd_tess_point osd_tess_evaluate(const osd_tess_surface *surface, osd_location at, bool tangents,
                                           osd_weights w) {
     const osd_tess_cell cell = osd_tess_find_cell(surface, at);
-    return cell.controls != NULL ? osd_tess_spline_point(surface->level, cell, tangents)
-                                 : osd_tess_walk_point(surface, at, tangents, w);
+    if (cell.controls == NULL) return osd_tess_walk_point(surface, at, tangents, w);
+    const osd_tess_curve curve = osd_tess_curve_of(surface->level, cell, at.u, tangents);
+    return osd_tess_curve_point(&curve, at.v, tangents);
 }
 
 #endif

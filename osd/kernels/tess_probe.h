@@ -5,6 +5,7 @@
 #ifndef OSD_KERNELS_TESS_PROBE_H
 #define OSD_KERNELS_TESS_PROBE_H
 
+#include "kernels/team.h"
 #include "kernels/tess_point.h"
 
 /* A line's slot is its place among all that a probe can have. From a side to the middle, those are at
@@ -30,7 +31,6 @@ enum {
 typedef struct osd_probe_line {
     uint8_t slots[3];
     uint8_t even_slots[3]; /* the same for the nearest inner line of the first probe */
-    bool is_new;           /* its nodes are yet to be evaluated */
     bool is_narrow;        /* it is nearer to another than the first probe's are */
     float place, reach;
     float before, per_span; /* the share of the span between its neighbours that lies before it, and 1 / that span */
@@ -43,6 +43,8 @@ typedef struct osd_tess_form { /* uu x^2 + 2 uv x y + vv y^2 */
 
 typedef struct osd_probe { /* which the team shares */
     osd_probe_line lines[2][OSD_PROBE_LINES];
+    uint8_t fresh_first[2]
+                       [OSD_PROBE_LINES]; /* the lines' numbers: those that the last depth added, and then the rest */
     union {
         osd_vec points[OSD_PROBE_NODES];      /* by the lines' slots, so that deepening leaves them in place */
         osd_tess_form peaks[OSD_PROBE_NODES]; /* by node, once it is deep enough */
@@ -87,13 +89,25 @@ OSD_RULE float osd_probe_place(uint32_t slot) {
     return slot < OSD_PROBE_MIDDLE ? osd_probe_distance(slot) : 1 - osd_probe_distance(slot);
 }
 
-OSD_RULE bool osd_probe_has_slot(uint32_t depth, uint32_t slot) {
-    const uint32_t k = osd_min(slot, OSD_PROBE_LINES - 1 - slot), in_brackets = k == 8 || k == 10 || k == 12;
-    return k == 0 || (k >= osd_probe_slot(depth, 1) && (depth >= OSD_PROBE_DENSE_DEPTH || !in_brackets));
+OSD_RULE uint32_t osd_bit_count(uint32_t bits) {
+#ifdef __CUDA_ARCH__
+    return __popc(bits);
+#else
+    uint32_t count = 0;
+    for (; bits != 0; bits &= bits - 1) ++count;
+    return count;
+#endif
 }
 
-/* `known` is the depth so far, or OSD_NONE. */
-OSD_RULE osd_probe_line osd_probe_line_at(uint32_t depth, uint32_t known, uint32_t index) {
+/* A bit for each slot that a depth has. */
+OSD_RULE uint32_t osd_probe_slots(uint32_t depth) {
+    const uint32_t last = OSD_PROBE_LINES - 1, nearest = osd_probe_slot(depth, 1);
+    const uint32_t in_brackets = 0x15u << 8 | 0x15u << (last - 12); /* slots 8, 10 and 12, from either side */
+    const uint32_t inner = (2u << (last - nearest)) - (1u << nearest);
+    return 1u | 1u << last | (depth >= OSD_PROBE_DENSE_DEPTH ? inner : inner & ~in_brackets);
+}
+
+OSD_RULE osd_probe_line osd_probe_line_at(uint32_t depth, uint32_t index) {
     const uint32_t slot = osd_probe_slot(depth, index), last = osd_probe_line_count(depth) - 1;
     const uint32_t even = osd_max(slot + OSD_PROBE_STEPS / 2, OSD_PROBE_MIDDLE + 1) - OSD_PROBE_MIDDLE;
     osd_probe_line line;
@@ -105,7 +119,6 @@ OSD_RULE osd_probe_line osd_probe_line_at(uint32_t depth, uint32_t known, uint32
     line.place = osd_probe_place(slot), line.reach = OSD_PROBE_REACH * osd_probe_distance(slot);
     const float before = line.place - osd_probe_place(line.slots[0]),
                 after = osd_probe_place(line.slots[2]) - line.place;
-    line.is_new = known == OSD_NONE || !osd_probe_has_slot(known, slot);
     line.is_narrow = line.reach != 0 && osd_lesser(before, after) * OSD_PROBE_STEPS < 1;
     line.per_span = 1 / (before + after), line.before = before * line.per_span;
     line.per_sag = line.reach != 0 ? 2 / (before * after) : 0;
@@ -116,20 +129,31 @@ OSD_RULE osd_probe_line osd_probe_line_at(uint32_t depth, uint32_t known, uint32
 OSD_RULE void osd_probe_deepen(const osd_tess_job *job, const osd_tess_patch *patch, const uint32_t depths[2],
                                osd_probe_size *size, osd_probe *probe, osd_weights w) {
     const uint32_t columns = osd_probe_line_count(depths[0]), rows = osd_probe_line_count(depths[1]);
+    const uint32_t known_columns = size->lines[0], known_rows = size->lines[1];
     for (uint32_t i = osd_team_lane(); i < columns + rows; i += osd_team_size()) {
         const bool is_row = i >= columns;
-        const uint32_t index = is_row ? i - columns : i, known = is_row ? size->depths[1] : size->depths[0];
-        probe->lines[is_row][index] =
-            osd_probe_line_at(is_row ? depths[1] : depths[0], size->nodes != 0 ? known : OSD_NONE, index);
+        const uint32_t index = is_row ? i - columns : i, depth = is_row ? depths[1] : depths[0];
+        const osd_probe_line line = probe->lines[is_row][index] = osd_probe_line_at(depth, index);
+        const uint32_t known = size->nodes != 0 ? osd_probe_slots(is_row ? size->depths[1] : size->depths[0]) : 0;
+        const uint32_t known_before = osd_bit_count(known & ((1u << line.slots[1]) - 1));
+        const uint32_t fresh_count = is_row ? rows - known_rows : columns - known_columns;
+        const bool is_known = (known >> line.slots[1] & 1) != 0;
+        probe->fresh_first[is_row][is_known ? fresh_count + known_before : index - known_before] = (uint8_t)index;
     }
     const osd_probe_size deeper = {
         {depths[0], depths[1]}, {columns, rows}, columns * rows, osd_divide_up(1 << 16, columns)};
     *size = deeper;
     osd_team_meet();
-    for (uint32_t node = osd_team_lane(); node < size->nodes; node += osd_team_size()) {
-        const osd_probe_line *u = &probe->lines[0][osd_probe_column(size, node)];
-        const osd_probe_line *v = &probe->lines[1][osd_probe_row(size, node)];
-        if (!u->is_new && !v->is_new) continue;
+    /* The fresh rows are new throughout, and the others only in the fresh columns. */
+    const uint32_t fresh_rows = rows - known_rows, fresh_columns = columns - known_columns;
+    for (uint32_t i = osd_team_lane(); i < size->nodes - known_columns * known_rows; i += osd_team_size()) {
+        uint32_t row = osd_probe_row(size, i), column = osd_probe_column(size, i);
+        if (row >= fresh_rows) {
+            const uint32_t rest = i - fresh_rows * columns;
+            row = fresh_rows + rest / fresh_columns, column = rest % fresh_columns;
+        }
+        const osd_probe_line *u = &probe->lines[0][probe->fresh_first[0][column]];
+        const osd_probe_line *v = &probe->lines[1][probe->fresh_first[1][row]];
         const osd_location at = osd_tess_patch_location(patch, osd_tess_is_graded(job), u->place, v->place);
         const osd_tess_point point = osd_tess_evaluate(&job->shape, at, false, w);
         probe->points[v->slots[1] * OSD_PROBE_LINES + u->slots[1]] = osd_vec_at(point.value.at);

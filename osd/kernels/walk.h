@@ -101,7 +101,7 @@ typedef struct osd_trail {
 OSD_RULE void osd_walk_finish(const osd_pieces *p, osd_walk w, osd_trail *out) {
     const osd_piece_kind *kind = &p->kinds[w.kind];
     for (out->link_count = 0; kind->form == OSD_FORM_SPLIT && out->link_count < OSD_MOST_LINKS;) {
-        if (w.at.x == 0 && w.at.y == 0 && kind->end != OSD_NONE) break;
+        if (w.at.x == 0 && w.at.y == 0 && kind->end != OSD_NONE && out->link_count >= p->corner_depth) break;
         const uint32_t child = osd_step_down(p->face_size, true, &w);
         out->links[out->link_count++] = kind->links[child];
         kind = &p->kinds[kind->children[child]];

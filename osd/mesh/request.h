@@ -16,6 +16,7 @@ typedef struct osd_request {
     uint32_t level_count;
     bool varying, limit, tangents;
     bool whole_last_level; /* its edges and sharpness are needed too */
+    bool keeps_levels;     /* with that, they are not folded into stencils */
     osd_split split;
     osd_channel channel;                  /* its interpolation is never DEFAULT */
     osd_cut cut;                          /* has edges once a split or a channel has been cut */

@@ -46,10 +46,7 @@ static bool list_attributes(work *w) {
 /* ---- Positions and triangles ---- */
 
 /* Seams add few vertices to a mesh that is large enough to matter, so they are not counted. */
-static osd_status admit(const work *w) {
-    const bool is_limited = w->desc.most_triangles != 0 && w->desc.most_triangles <= OSD_MAX_ELEMENTS;
-    const uint64_t vertices = is_limited ? w->counts.vertex_count : w->counts.wanted_vertex_count;
-    const uint64_t triangles = is_limited ? triangle_count(w) : w->counts.wanted_triangle_count;
+static double bytes_needed(const work *w, uint64_t vertices, uint64_t triangles) {
     /* Words: a position and a location, and one more location for a layout in hand; three indices and a base face. */
     uint64_t for_vertex = 9, for_triangle = 4;
     for (const osd_attribute *a = w->attributes.items; a < w->attributes.items + w->attributes.count; ++a) {
@@ -58,18 +55,62 @@ static osd_status admit(const work *w) {
     }
     for (uint32_t kind = 0; kind < OSD_LABEL_KINDS; ++kind)
         for_triangle += osd_labels_of(&w->cage->desc, kind)->name_count != 0;
-    const double bytes = (double)osd_context_held_bytes(w->pool.context) + (double)vertices * (double)(4 * for_vertex) +
-                         (double)triangles * (double)(4 * for_triangle + w->desc.spare_bytes_for_triangle);
+    return (double)osd_context_held_bytes(w->pool.context) + (double)vertices * (double)(4 * for_vertex) +
+           (double)triangles * (double)(4 * for_triangle + w->desc.spare_bytes_for_triangle);
+}
+
+static bool fits(const work *w, uint64_t vertices, uint64_t triangles) {
+    return vertices <= OSD_MAX_ELEMENTS && triangles <= OSD_MAX_ELEMENTS &&
+           bytes_needed(w, vertices, triangles) <= (double)osd_context_limit_bytes(w->pool.context);
+}
+
+/* `doubt` follows the count of triangles in the message. */
+static osd_status refuse(const work *w, uint64_t vertices, uint64_t triangles, const char *doubt) {
+    const double bytes = bytes_needed(w, vertices, triangles);
     const uint64_t limit = osd_context_limit_bytes(w->pool.context);
-    const char *file = w->cage->origin.file, *more = w->counts.coarsened != 0 && !is_limited ? " or more" : "";
+    const char *file = w->cage->origin.file;
     if (bytes > (double)limit)
         return OSD_FAIL_AT(w->error, OSD_ERROR_LIMIT, file, 0,
                            "the result has %" PRIu64
                            " triangles%s and needs about %.0f MiB of memory; the limit is %" PRIu64 " MiB",
-                           triangles, more, ceil(bytes / (1 << 20)), limit >> 20);
-    if (vertices <= OSD_MAX_ELEMENTS && triangles <= OSD_MAX_ELEMENTS) return OSD_OK;
+                           triangles, doubt, ceil(bytes / (1 << 20)), limit >> 20);
     return OSD_FAIL_AT(w->error, OSD_ERROR_LIMIT, file, 0, "the result has %" PRIu64 " triangles%s; the limit is %u",
-                       triangles, more, OSD_MAX_ELEMENTS);
+                       triangles, doubt, OSD_MAX_ELEMENTS);
+}
+
+static osd_status admit(const work *w) {
+    const bool is_limited = w->desc.most_triangles != 0 && w->desc.most_triangles <= OSD_MAX_ELEMENTS;
+    const uint64_t vertices = is_limited ? w->counts.vertex_count : w->counts.wanted_vertex_count;
+    const uint64_t triangles = is_limited ? triangle_count(w) : w->counts.wanted_triangle_count;
+    if (fits(w, vertices, triangles)) return OSD_OK;
+    return refuse(w, vertices, triangles, w->counts.coarsened != 0 && !is_limited ? " or more" : "");
+}
+
+/* The CPU takes seconds to choose the rates of a very fine goal. So it first tries patches from all over the cage, for
+ * as long as they suggest that the whole is too large, and refuses as soon as they alone are. An inner vertex brings
+ * two triangles. */
+static osd_status refuse_early(const work *w, osd_tessellation_frame frame) {
+    enum { LEAST_TRIED = 64, MOST_TRIED_SHARE = 4 };
+    const uint64_t step = 2654435761u; /* a prime above any count of patches, so that none comes twice */
+    osd_tessellator *t = w->tessellator;
+    const uint32_t count = t->job.layout.patch_count, most_tried = count / MOST_TRIED_SHARE;
+    if (!t->device->ops->shares_host_memory || frame.triangle_capacity != 0 || most_tried < LEAST_TRIED) return OSD_OK;
+    osd_tess_job job;
+    frame.goal = w->desc.goal;
+    OSD_TRY(osd_tessellator_prepare(t, &frame, &job, w->error));
+    const osd_tess_job unfolding = {.shape = job.shape, .has_new_cage = job.has_new_cage, .keeps_counts = true};
+    OSD_TRY(osd_cpu_tessellate(w->pool.context, &unfolding, w->error));
+    osd_progress progress = {.context = w->pool.context, .stage = OSD_STAGE_REFINING};
+    uint64_t found = 0;
+    for (uint32_t tried = 1; tried <= most_tried; ++tried) {
+        found += osd_cpu_count_inner_vertices(&job, (uint32_t)(tried * step % count));
+        if (tried % LEAST_TRIED != 0) continue;
+        const uint64_t whole = found / tried * count;
+        if (fits(w, whole, 2 * whole)) break;
+        if (!fits(w, found, 2 * found)) return refuse(w, whole, 2 * whole, " or so");
+        if (!osd_progress_at(&progress, 0)) return OSD_CANCELLED(w->error);
+    }
+    return OSD_OK;
 }
 
 /* Scaling the rates of a far finer goal gives a poor mesh, and a pessimistic bound. So the goal itself is loosened
@@ -106,6 +147,7 @@ static osd_status run_frames(work *w, osd_buffer buffers[BUFFERS]) {
     osd_tessellation_frame frame = {sizeof frame, .cage = {buffers[CAGE].handle, .length = 3},
                                     .triangle_capacity = w->desc.most_triangles};
     float loosened = 1;
+    OSD_TRY(refuse_early(w, frame));
     OSD_TRY(count_within_limit(w, frame, &loosened));
     OSD_TRY(admit(w));
     frame.vertex_capacity = w->counts.vertex_count, frame.triangle_capacity = triangle_count(w);

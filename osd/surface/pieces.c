@@ -5,6 +5,7 @@
 
 enum { PIECES_IN_REPORT = 1024 }; /* well under a millisecond of cutting, at ordinary valences */
 enum { EVERY_LEVEL = 10 };        /* no finite sharpness outlasts this many */
+enum { USUAL_NEIGHBOURS = 18, MOST_RESERVED_PIECES = 1 << 24 }; /* the list starts with room for these */
 
 typedef struct automaton {
     osd_rules rules;
@@ -127,22 +128,16 @@ static bool add_kind(automaton *a, osd_pool *pool) {
 /* ---- Pieces ---- */
 
 /* A quad that is no plain spline starts at the corner that descends from a vertex, as its children do. */
-static bool cut_piece(automaton *a, osd_cutter *cutter, const uint8_t cells[16], uint32_t face, osd_piece *piece,
-                      osd_index_list *neighbours) {
+static bool cut_piece(automaton *a, osd_cutter *cutter, uint32_t face, osd_piece *piece, osd_index_list *neighbours) {
     const osd_topology *t = cutter->level;
     uint32_t start = face * t->face_size;
-    if (!osd_cutter_cut(cutter, &start, 1)) return false;
-    uint32_t kind = kind_of(a, cutter);
-    if (kind == OSD_NONE) return false;
-    const bool plain = kind == 0;
-    while (!plain && t->face_size == 4 && t->corner_vertices[start] < t->first_vertex_point) ++start;
-    if (start != face * t->face_size) kind = osd_cutter_cut(cutter, &start, 1) ? kind_of(a, cutter) : OSD_NONE;
+    while (t->face_size == 4 && t->corner_vertices[start] < t->first_vertex_point) ++start;
+    const uint32_t kind = osd_cutter_cut(cutter, &start, 1) ? kind_of(a, cutter) : OSD_NONE;
     const uint32_t count = cutter->vertices.count, padded = (count + 3) & ~3u;
     if (kind == OSD_NONE || !OSD_RESERVE(a->pool, *neighbours, padded)) return false;
-    OSD_ASSERT(!plain || count == 16);
-    *piece = (osd_piece){neighbours->count, plain ? 4 * OSD_PLAIN_SPLINE : 4 * kind + start % t->face_size};
+    *piece = (osd_piece){neighbours->count, 4 * kind + start % t->face_size};
     for (uint32_t i = 0; i < padded; ++i)
-        neighbours->items[neighbours->count + (plain ? cells[i] : i)] = cutter->vertices.items[i < count ? i : 0];
+        neighbours->items[neighbours->count + i] = cutter->vertices.items[i < count ? i : 0];
     neighbours->count += padded;
     return true;
 }
@@ -151,15 +146,24 @@ static bool build(automaton *a, const osd_topology *level, osd_pieces *out) {
     osd_piece *pieces = OSD_NEW(a->pool, osd_piece, level->face_count);
     osd_index_list neighbours = {0};
     osd_cutter cutter;
+    osd_spline_finder finder;
     uint8_t cells[16];
-    if (pieces == NULL || !osd_intern_regular_patch(&a->keys, a->scratch, cells) ||
+    if (pieces == NULL ||
+        !OSD_RESERVE(a->pool, neighbours, osd_min(level->face_count, MOST_RESERVED_PIECES) * USUAL_NEIGHBOURS) ||
+        !osd_spline_finder_init(&finder, level, &a->rules, a->scratch) ||
+        !osd_intern_regular_patch(&a->keys, a->scratch, cells) ||
         !osd_cutter_init(&cutter, level, &a->rules, EVERY_LEVEL, true, a->scratch))
         return false;
     /* Kind 0 is the regular quad, which triangles never reach. */
     if (level->face_size == 3 && !OSD_PUSH(a->pool, a->kinds, (osd_piece_kind){0})) return false;
     for (uint32_t face = 0; face < level->face_count; ++face) {
         if (face % PIECES_IN_REPORT == 0 && !osd_progress_goes_on(a->pool->progress)) return false;
-        if (!cut_piece(a, &cutter, cells, face, &pieces[face], &neighbours)) return false;
+        if (!OSD_RESERVE(a->pool, neighbours, 16u)) return false;
+        pieces[face] = (osd_piece){neighbours.count, 4 * OSD_PLAIN_SPLINE};
+        if (osd_find_spline(&finder, face, neighbours.items + neighbours.count))
+            neighbours.count += 16;
+        else if (!cut_piece(a, &cutter, face, &pieces[face], &neighbours))
+            return false;
     }
     while (a->kinds.count < a->keys.entries.count) {
         if (!osd_progress_goes_on(a->pool->progress)) return false;

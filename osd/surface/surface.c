@@ -57,31 +57,34 @@ static bool build_at_level(const osd_request *request, osd_progress *progress, o
     return done;
 }
 
-static osd_status build(const osd_mesh *mesh, osd_tables_desc desc, osd_pool *scratch, osd_surface *surface,
-                        osd_error *error) {
+static osd_status build(const osd_mesh *mesh, osd_tables_desc desc, bool for_walks, osd_pool *scratch,
+                        osd_surface *surface, osd_error *error) {
     osd_request request;
     desc.level_count = OSD_MAX_LEVEL;
     OSD_TRY(osd_request_read(mesh, &desc, &request, error));
     OSD_TRY(check_valences(&request, scratch, error));
     request.whole_last_level = true;
     request.level_count = UINT32_MAX - 1;
-    desc.level_count = osd_max(request.counts[2].faces <= MOST_FACES_FOR_LEVEL_2 ? 2 : 1, osd_edits_depth(&request));
+    const uint32_t usual = request.counts[2].faces <= MOST_FACES_FOR_LEVEL_2 ? 2 : 1;
+    const bool is_unfolded = !for_walks && request.rules.scheme == OSD_SCHEME_CATMARK;
+    desc.level_count = osd_max(is_unfolded ? 1 : usual, osd_edits_depth(&request));
     for (; surface->tables == NULL; ++desc.level_count) {
         const uint64_t bytes_for_piece = 400;
         OSD_TRY(osd_request_read(mesh, &desc, &request, error));
-        request.whole_last_level = true;
+        request.whole_last_level = true, request.keeps_levels = desc.level_count == 1 && is_unfolded;
         if (!osd_request_cut(&request, scratch)) return OSD_NO_MEMORY(error);
         const uint64_t faces = request.counts[desc.level_count].faces;
         OSD_TRY(osd_request_admit(&request, scratch->context, bytes_for_piece * (faces & UINT32_MAX), error));
         if (!build_at_level(&request, scratch->progress, surface)) return OSD_NO_MEMORY(error);
     }
+    surface->pieces.corner_depth = surface->pieces.level < usual;
     if (surface->pieces.widest <= OSD_MOST_PIECE_SIZE) return OSD_OK;
     return OSD_FAIL_AT(error, OSD_ERROR_LIMIT, mesh->origin.file, 0, "a surface takes up to %d vertices round one face",
                        OSD_MOST_PIECE_SIZE);
 }
 
-osd_status osd_surface_create(osd_context *context, const osd_mesh *mesh, const osd_tables_desc *desc,
-                              osd_surface **out, osd_error *error) {
+osd_status osd_surface_build(osd_context *context, const osd_mesh *mesh, const osd_tables_desc *desc, bool for_walks,
+                             osd_surface **out, osd_error *error) {
     OSD_REQUIRE(out, error);
     *out = NULL;
     OSD_REQUIRE(context, error);
@@ -100,7 +103,7 @@ osd_status osd_surface_create(osd_context *context, const osd_mesh *mesh, const 
     osd_surface *surface = OSD_NEW(&pool, osd_surface, 1);
     if (surface == NULL) return OSD_NO_MEMORY(error);
     *surface = (osd_surface){.pool = pool};
-    osd_status status = build(mesh, used, &scratch, surface, error);
+    osd_status status = build(mesh, used, for_walks, &scratch, surface, error);
     if (progress.cancelled) status = OSD_CANCELLED(error);
     surface->pool.progress = NULL;
     osd_pool_free(scratch);
@@ -109,6 +112,11 @@ osd_status osd_surface_create(osd_context *context, const osd_mesh *mesh, const 
     else
         osd_surface_destroy(surface);
     return status;
+}
+
+osd_status osd_surface_create(osd_context *context, const osd_mesh *mesh, const osd_tables_desc *desc,
+                              osd_surface **out, osd_error *error) {
+    return osd_surface_build(context, mesh, desc, true, out, error);
 }
 
 void osd_surface_destroy(osd_surface *surface) {

@@ -222,7 +222,7 @@ osd_tables *osd_tables_build(const osd_request *request, osd_progress *progress,
                      .progress = progress,
                      .whole = {.rules = request->rules, .pool = empty},
                      .cut = {.rules = numbers, .topology = request->cut.topology, .pool = empty}};
-    const bool done = build(&b) && (last == NULL || fold_into_stencils(tables));
+    const bool done = build(&b) && (last == NULL || request->keeps_levels || fold_into_stencils(tables));
     tables->pool.progress = tables->level_pool.progress = NULL;
     if (done && last != NULL) {
         *last = *b.shape;

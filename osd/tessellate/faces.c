@@ -51,8 +51,11 @@ static bool is_tight_at(const osd_cage *cage, uint32_t corner) {
     if ((cage->vertex_flags[vertex] & OSD_FLAG_NON_MANIFOLD) != 0) return true;
     if (cage->valences[vertex] == 2 && (cage->vertex_flags[vertex] & OSD_FLAG_ONE_FACE) == 0) return true;
     if (osd_face_size(t, osd_corner_face(t, corner)) != 4) return false;
+    /* One end of a diagonal is enough, so it is the one with fewer edges, or else the lower. */
     const uint32_t far = t->corner_vertices[osd_corner_next(t, osd_corner_next(t, corner))];
-    return cage->valences[vertex] <= cage->valences[far] && is_joined_elsewhere(t, corner, far);
+    const bool is_first =
+        cage->valences[vertex] != cage->valences[far] ? cage->valences[vertex] < cage->valences[far] : vertex <= far;
+    return is_first && is_joined_elsewhere(t, corner, far);
 }
 
 /* A quad that has one vertex at two of its corners needs another vertex of its grid for each. */

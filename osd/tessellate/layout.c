@@ -122,7 +122,8 @@ static osd_tess_side cage_side(const builder *b, uint32_t corner) {
 /* How much shorter the steps are that start at a crease or a vertex of this sharpness s. It bends in a band 2^-s of a
  * face wide. What is infinitely sharp has no band. */
 static float shortening(const builder *b, float sharpness) {
-    return b->heeds_sharpness && sharpness < OSD_SHARP ? 1 - exp2f(-sharpness * HALVINGS_FOR_SHARPNESS) : 0;
+    return b->heeds_sharpness && sharpness > 0 && sharpness < OSD_SHARP ? 1 - exp2f(-sharpness * HALVINGS_FOR_SHARPNESS)
+                                                                        : 0;
 }
 
 static float edge_shortening(const builder *b, uint32_t edge) {
@@ -135,9 +136,8 @@ static float vertex_shortening(const builder *b, uint32_t vertex) {
     const uint32_t regular = b->tables->scheme_face_size == 4 ? 4 : 6, valence = b->cage->valences[vertex];
     const float for_valence = b->heeds_sharpness && valence > regular
                                   ? valence > regular + 1 ? SHORTENING_FOR_MORE_EDGES : SHORTENING_FOR_ONE_MORE_EDGE
-
                                   : 0;
-    return fmaxf(for_valence, shortening(b, b->cage->topology.vertex_sharpness[vertex]));
+    return osd_greater(for_valence, shortening(b, b->cage->topology.vertex_sharpness[vertex]));
 }
 
 /* The two edges at a corner each run into the other. */
@@ -151,7 +151,7 @@ static void grade_cage_edges(builder *b) {
         for (uint32_t i = 0; i < 2; ++i) {
             osd_tess_grading *grading = &b->borders.items[edges[i]].grading;
             float *end = ends[i] == 0 ? &grading->start : &grading->end;
-            *end = fmaxf(*end, fmaxf(at_vertex, edge_shortening(b, edges[1 - i])));
+            *end = osd_greater(*end, osd_greater(at_vertex, edge_shortening(b, edges[1 - i])));
         }
     }
 }
@@ -173,6 +173,7 @@ static void grade_patches(builder *b) {
                                                       : side.to == 1 ? g.end
                                                                      : 0,
                                                       fabsf(side.to - side.from) == 1 ? 0.5f : 1};
+        patch->is_graded |= patch->gradings[use % 4].start != 0 || patch->gradings[use % 4].end != 0;
     }
 }
 
@@ -281,10 +282,11 @@ static bool split_into_triangles(builder *b, const region *r, region children[4]
 /* Quarters it `depth` times, and further wherever only a part of it is a hole. */
 // NOLINTNEXTLINE(misc-no-recursion): it goes no deeper than OSD_MAX_LEVEL
 static bool add_region(builder *b, const region *r, uint32_t depth) {
-    region children[4] = {0};
-    if (count_visible(b, r->first_leaf, r->leaf_count) == 0) return true;
-    if (count_visible(b, r->first_leaf, r->leaf_count) != r->leaf_count) depth = osd_max(depth, 1);
+    const uint32_t visible = count_visible(b, r->first_leaf, r->leaf_count);
+    if (visible == 0) return true;
+    if (visible != r->leaf_count) depth = osd_max(depth, 1);
     if (depth == 0 && r->size == 4) return OSD_PUSH(b->pool, b->patches, r->patch);
+    region children[4] = {0};
     if (!(depth != 0 && r->size == 3 ? split_into_triangles : split_into_quads)(b, r, children)) return false;
     for (uint32_t i = 0; i < (depth == 0 ? 3u : 4u); ++i)
         if (!(depth == 0 ? OSD_PUSH(b->pool, b->patches, children[i].patch) : add_region(b, &children[i], depth - 1)))
@@ -354,7 +356,7 @@ static bool add_face(builder *b, uint32_t face) {
  * takes two to differ from the first. */
 static bool add_cage_borders(builder *b) {
     const osd_topology *t = &b->cage->topology;
-    if (!OSD_RESERVE(b->pool, b->borders, t->edge_count)) return false;
+    if (!OSD_RESERVE(b->pool, b->borders, t->edge_count + 1)) return false;
     for (uint32_t edge = 0; edge < t->edge_count; ++edge) {
         const uint8_t flags = b->cage->edge_flags[edge];
         const bool is_loop = osd_edge_vertex(t, edge, 0) == osd_edge_vertex(t, edge, 1);
@@ -389,6 +391,9 @@ static bool build(builder *b, osd_pool *scratch, osd_tess_layout *out) {
     if (b->depths == NULL || b->least_grids == NULL || b->corner_of == NULL || b->edge_of == NULL ||
         b->corner_owners == NULL || b->edge_owners == NULL || !add_cage_borders(b))
         return false;
+    if (!OSD_RESERVE(b->pool, b->patches, whole->face_count) || !OSD_RESERVE(b->pool, b->edges, b->cut->edge_count) ||
+        !OSD_RESERVE(b->pool, b->corners, b->cut->vertex_count))
+        return false;
     for (uint32_t face = 0; face < whole->face_count; ++face)
         if (!osd_pass_goes_on(scratch, face) || !add_face(b, face)) return false;
     const uint32_t *uses = list_uses(b);
@@ -400,6 +405,13 @@ static bool build(builder *b, osd_pool *scratch, osd_tess_layout *out) {
     return true;
 }
 
+/* A vertex that is not manifold comes apart even where no edge is cut. */
+static bool stays_whole(const osd_cage *cage, const bool *cuts) {
+    for (uint32_t vertex = 0; vertex < cage->topology.vertex_count; ++vertex)
+        if ((cage->vertex_flags[vertex] & OSD_FLAG_NON_MANIFOLD) != 0) return false;
+    return memchr(cuts, true, cage->topology.edge_count) == NULL;
+}
+
 static bool cut_cage(const osd_cage *cage, osd_scheme scheme, osd_tess_split split, osd_pool *pool, osd_cut *cut) {
     cut->topology = cage->topology;
     if (!split.creases && split.seams == NULL) return true;
@@ -407,7 +419,8 @@ static bool cut_cage(const osd_cage *cage, osd_scheme scheme, osd_tess_split spl
     if (cut->edges == NULL) return false;
     if (split.creases) osd_mark_creases(cage, scheme, cut->edges);
     if (split.seams != NULL) osd_mark_seams(&cage->topology, split.seams, cut->edges);
-    return osd_cut_make(&cage->topology, split.creases ? NULL : split.seams, pool, cut);
+    return stays_whole(cage, cut->edges) ||
+           osd_cut_make(&cage->topology, split.creases ? NULL : split.seams, pool, cut);
 }
 
 /* Holes are listed at a level that every edit has reached. */

@@ -12,19 +12,30 @@ enum {
     MOST_DEPTH = 12            /* which the deepest probe does not pass */
 };
 
-typedef struct matrix { /* from a first piece's vertices to those of a descendant */
+typedef struct matrix { /* the offsets of a descendant's vertices, as sums of the first piece's from its vertex 1 */
     double rows[SIDE][SIDE];
 } matrix;
 
+/* A kind's tree is made in the axes of its pieces, and then copied in those of their faces. */
 typedef struct unfolder {
     const osd_pieces *pieces;
     osd_pool *pool, *scratch;
-    matrix *stack;     /* one for each depth, and one for a leaf's controls */
-    uint32_t size;     /* of the kind in hand */
-    osd_interner sums; /* its controls so far, since neighbouring leaves share most */
-    osd_index_list nodes, starts;
-    OSD_LIST(osd_term) terms;
+    matrix *stack; /* one for each depth, and one for a leaf's controls */
+    osd_index_list nodes;
+    OSD_LIST(float) weights;
+    /* Of the kind in hand. In its own tree, a branch's children start at its corners, and the fifth word is any leaf
+     * for its corner 0. */
+    uint32_t size;
+    osd_interner controls; /* by their weights, since neighbouring leaves share most */
+    osd_index_list own_nodes;
 } unfolder;
+
+typedef struct tree {
+    uint32_t roots[4]; /* by the corner of the face at which a piece starts */
+    uint32_t first_weight, size, control_count;
+    uint32_t uses, corners; /* how many pieces are of its kind, and a bit for each corner at which one starts */
+    uint32_t next_sum;
+} tree;
 
 static uint32_t size_of(const osd_pieces *p, uint32_t kind) {
     const osd_piece_kind *k = &p->kinds[kind];
@@ -48,11 +59,12 @@ static uint32_t depth_of(const osd_pieces *p, uint32_t kind, uint32_t depth) {
 }
 
 /* Lowers the depth until all the pieces' leaves are within their bound. */
-static uint32_t affordable_depth(const osd_pieces *p, const uint32_t *uses, uint32_t depth) {
+static uint32_t affordable_depth(const osd_pieces *p, const tree *trees, uint32_t depth) {
     for (; depth != 0; --depth) {
         uint64_t leaves = 0;
         for (uint32_t kind = 0; kind < p->kind_count; ++kind)
-            if (uses[kind] != 0) leaves += (uint64_t)uses[kind] * count_leaves(p, kind, depth_of(p, kind, depth));
+            if (trees[kind].uses != 0)
+                leaves += (uint64_t)trees[kind].uses * count_leaves(p, kind, depth_of(p, kind, depth));
         if (leaves <= MOST_ALL_LEAVES) break;
     }
     return depth;
@@ -61,41 +73,36 @@ static uint32_t affordable_depth(const osd_pieces *p, const uint32_t *uses, uint
 /* A link lists, for each vertex of a piece, the `count` vertices below that it has a share in. */
 static void follow_link(const unfolder *u, uint32_t link_start, const matrix *from, uint32_t count, matrix *to) {
     const osd_term *link = u->pieces->links + link_start;
-    memset(to->rows, 0, count * sizeof to->rows[0]);
+    const size_t width = u->size & ~1u; /* the weights, in whole pairs */
+    for (uint32_t row = 0; row < count; ++row) memset(to->rows[row], 0, width * sizeof(double));
     for (uint32_t j = 0, k = 1 + link[0].index; j < link[0].index; ++j)
-        for (; k < link[1 + j].index; ++k)
-            for (uint32_t i = 1; i < u->size; ++i)
-                to->rows[link[k].index][i] += (double)link[k].weight * from->rows[j][i];
+        for (const double *source = from->rows[j]; k < link[1 + j].index; ++k) {
+            const double weight = (double)link[k].weight;
+            double *sum = to->rows[link[k].index];
+            for (size_t i = 0; i < width; ++i) sum[i] += weight * source[i];
+        }
 }
 
 /* Gives the control's number within its kind, or OSD_NONE when out of memory. */
 static uint32_t add_control(unfolder *u, const double *row) {
-    osd_term terms[SIDE] = {{0}};
-    uint32_t count = 0;
-    for (uint32_t i = 1; i < u->size; ++i)
-        if (row[i] != 0) terms[count++] = (osd_term){i, (float)row[i]};
-    const uint32_t known = u->sums.entries.count;
-    const uint32_t number = osd_intern(&u->sums, u->scratch, terms, (count + 1) * (uint32_t)sizeof *terms);
-    if (number != known) return number;
-    if (!OSD_RESERVE(u->pool, u->terms, count + 1)) return OSD_NONE;
-    memcpy(u->terms.items + u->terms.count, terms, count * sizeof *terms);
-    u->terms.count += count;
-    return OSD_PUSH(u->pool, u->starts, u->terms.count) ? number : OSD_NONE;
+    float weights[SIDE];
+    for (uint32_t i = 0; i + 1 < u->size; ++i) weights[i] = (float)row[i];
+    return osd_intern(&u->controls, u->scratch, weights, (u->size - 1) * (uint32_t)sizeof *weights);
 }
 
 /* The end of a kind that splits is the limit and the tangents of its corner. The spline of the plane that they span has
- * the same at its own. */
+ * the same at its own. That leaf stands in for a child, and so is half as wide. */
 static bool add_leaf(unfolder *u, const osd_piece_kind *kind, matrix *vertices, uint32_t *node) {
     matrix *end = vertices + 1;
     follow_link(u, kind->end, vertices, 16, end);
-    *node = u->nodes.count;
+    *node = u->own_nodes.count;
     for (uint32_t cell = 0; cell < 16; ++cell) {
         const uint32_t column = cell % 4, row = cell / 4;
         double plane[SIDE];
-        for (uint32_t i = 1; kind->form == OSD_FORM_SPLIT && i < u->size; ++i)
-            plane[i] = end->rows[0][i] + (column - 1.0) * end->rows[1][i] + (row - 1.0) * end->rows[2][i];
+        for (uint32_t i = 0; kind->form == OSD_FORM_SPLIT && i + 1 < u->size; ++i)
+            plane[i] = end->rows[0][i] + ((column - 1.0) * end->rows[1][i] + (row - 1.0) * end->rows[2][i]) / 2;
         const uint32_t control = add_control(u, kind->form == OSD_FORM_SPLIT ? plane : end->rows[cell]);
-        if (control == OSD_NONE || !OSD_PUSH(u->pool, u->nodes, control)) return false;
+        if (control == OSD_NONE || !OSD_PUSH(u->scratch, u->own_nodes, control)) return false;
     }
     return true;
 }
@@ -108,26 +115,67 @@ static bool add_node(unfolder *u, uint32_t kind, matrix *vertices, uint32_t dept
     if (k->form != OSD_FORM_SPLIT || depth == 0) return true;
     uint32_t branch[OSD_TESS_BRANCH_WORDS];
     memset(branch, 0xFF, sizeof branch);
-    if (k->end != OSD_NONE && !has_corner && !add_leaf(u, k, vertices, &branch[4])) return false;
+    const bool can_end = k->end != OSD_NONE && vertices >= u->stack + u->pieces->corner_depth;
+    if (can_end && !has_corner && !add_leaf(u, k, vertices, &branch[4])) return false;
     for (uint32_t i = 0; i < 4; ++i) {
         const uint32_t size = size_of(u->pieces, k->children[i]);
         if (size > SIDE) continue;
         follow_link(u, k->links[i], vertices, size, vertices + 1);
-        if (!add_node(u, k->children[i], vertices + 1, depth - 1, i == 0 && k->end != OSD_NONE, &branch[i]))
-            return false;
+        if (!add_node(u, k->children[i], vertices + 1, depth - 1, i == 0 && can_end, &branch[i])) return false;
     }
-    *node = u->nodes.count | OSD_TESS_BRANCH;
+    *node = u->own_nodes.count | OSD_TESS_BRANCH;
     for (uint32_t i = 0; i < OSD_TESS_BRANCH_WORDS; ++i)
-        if (!OSD_PUSH(u->pool, u->nodes, branch[i])) return false;
+        if (!OSD_PUSH(u->scratch, u->own_nodes, branch[i])) return false;
     return true;
 }
 
-static bool add_tree(unfolder *u, uint32_t kind, uint32_t depth, osd_tess_tree *out) {
+/* Copies a node whose corner 0 is the face's `corner`. There is room. */
+// NOLINTNEXTLINE(misc-no-recursion): it goes no deeper than MOST_DEPTH
+static uint32_t add_turned(unfolder *u, uint32_t node, uint32_t corner) {
+    /* By that corner: the control at the face's lowest u and v, and the steps from there along each. */
+    static const int32_t orders[4][3] = {{0, 1, 4}, {12, -4, 1}, {15, -1, -4}, {3, 4, -1}};
+    static const uint32_t quarters[4] = {0, 1, 3, 2}; /* by corner */
+    if (node == OSD_NONE) return node;
+    const bool is_branch = (node & OSD_TESS_BRANCH) != 0;
+    const uint32_t *own = u->own_nodes.items + (node - is_branch), made = u->nodes.count;
+    const int32_t *order = orders[corner];
+    uint32_t *out = u->nodes.items + made;
+    u->nodes.count += is_branch ? OSD_TESS_BRANCH_WORDS : 16;
+    for (int32_t i = 0; !is_branch && i < 16; ++i) out[i] = own[order[0] + i % 4 * order[1] + i / 4 * order[2]];
+    if (!is_branch) return made;
+    for (uint32_t i = 0; i < 4; ++i) {
+        const uint32_t turned = (corner + i) % 4;
+        out[quarters[turned]] = out[4 + quarters[turned]] = add_turned(u, own[i], turned);
+    }
+    if (own[4] != OSD_NONE) out[4 + quarters[corner]] = add_turned(u, own[4], corner);
+    return made | OSD_TESS_BRANCH;
+}
+
+static bool keep_tree(unfolder *u, uint32_t root, tree *t) {
+    const uint32_t count = u->controls.entries.count, row = u->size - 1;
+    t->size = u->size, t->first_weight = u->weights.count;
+    t->control_count = osd_divide_up(count, OSD_TESS_CONTROL_GROUP) * OSD_TESS_CONTROL_GROUP;
+    if (count == 0) return true;
+    if (!OSD_RESERVE(u->pool, u->weights, row * t->control_count)) return false;
+    const float *by_control = (const void *)u->controls.bytes.items;
+    for (size_t i = 0; i < row; ++i)
+        for (size_t c = 0; c < t->control_count; ++c)
+            u->weights.items[u->weights.count++] = c < count ? by_control[c * row + i] : 0;
+    for (uint32_t corner = 0; corner < 4; ++corner) {
+        if ((t->corners >> corner & 1) == 0) continue;
+        if (!OSD_RESERVE(u->pool, u->nodes, u->own_nodes.count)) return false;
+        t->roots[corner] = add_turned(u, root, corner);
+    }
+    return true;
+}
+
+static bool add_tree(unfolder *u, uint32_t kind, uint32_t depth, tree *t) {
     osd_pool scratch = osd_pool_beside(u->pool);
-    u->scratch = &scratch, u->sums = (osd_interner){0}, u->size = size_of(u->pieces, kind);
-    *out = (osd_tess_tree){.size = u->size, .first_control = u->starts.count - 1};
-    const bool done = add_node(u, kind, u->stack, depth_of(u->pieces, kind, depth), false, &out->root);
-    out->control_count = u->sums.entries.count;
+    u->scratch = &scratch, u->size = size_of(u->pieces, kind);
+    u->controls = (osd_interner){0}, u->own_nodes = (osd_index_list){0};
+    uint32_t root = OSD_NONE;
+    const bool done =
+        add_node(u, kind, u->stack, depth_of(u->pieces, kind, depth), false, &root) && keep_tree(u, root, t);
     osd_pool_free(scratch);
     u->scratch = NULL;
     return done;
@@ -135,38 +183,59 @@ static bool add_tree(unfolder *u, uint32_t kind, uint32_t depth, osd_tess_tree *
 
 static uint32_t kind_of(const osd_pieces *p, uint32_t piece) { return p->pieces[piece].kind_and_corner / 4; }
 
-/* A piece whose controls would not fit in an index is left to the walk. */
-static bool place_controls(const osd_pieces *p, uint32_t vertex_count, osd_pool *pool, osd_tess_unfolding *out) {
-    uint32_t *bases = OSD_NEW_NONES(pool, p->piece_count);
-    osd_index_list unfolded = {0};
-    if ((out->bases = bases) == NULL) return false;
-    out->value_count = vertex_count;
-    for (uint32_t piece = 0; piece < p->piece_count; ++piece) {
-        const uint32_t count = kind_of(p, piece) != OSD_PLAIN_SPLINE ? out->trees[kind_of(p, piece)].control_count : 0;
-        if (count == 0 || out->value_count > OSD_MAX_ELEMENTS) continue;
-        if (!OSD_PUSH(pool, unfolded, piece)) return false;
-        bases[piece] = out->value_count, out->value_count += count;
+/* A kind whose controls would not fit in an index is left to the walk. */
+static bool place_controls(const osd_pieces *p, tree *trees, osd_pool *pool, osd_tess_unfolding *out) {
+    uint64_t total = out->value_count;
+    for (tree *t = trees; t < trees + p->kind_count; ++t) {
+        if (total + (uint64_t)t->uses * t->control_count > OSD_MAX_ELEMENTS) t->control_count = 0;
+        total += (uint64_t)t->uses * t->control_count;
+        t->next_sum = out->sum_count;
+        if (t->control_count != 0) out->sum_count += osd_divide_up(t->uses, OSD_TESS_SUM_GROUP) * OSD_TESS_SUM_GROUP;
     }
-    out->unfolded = unfolded.items, out->unfolded_count = unfolded.count;
+    osd_tess_root *roots = OSD_NEW(pool, osd_tess_root, out->root_count);
+    osd_tess_sum *sums = OSD_NEW_ZEROED(pool, osd_tess_sum, out->sum_count);
+    if ((out->roots = roots) == NULL || (out->sums = sums) == NULL) return false;
+    for (uint32_t i = 0; i < out->root_count; ++i) {
+        const osd_piece piece = p->pieces[i];
+        tree *t = kind_of(p, i) != OSD_PLAIN_SPLINE ? &trees[kind_of(p, i)] : NULL;
+        roots[i] = (osd_tess_root){t == NULL ? piece.first_neighbour : OSD_NONE, .origin = OSD_NONE};
+        if (t == NULL || t->control_count == 0) continue;
+        roots[i] = (osd_tess_root){t->roots[piece.kind_and_corner % 4], out->value_count,
+                                   p->neighbours[piece.first_neighbour]};
+        sums[t->next_sum++] = (osd_tess_sum){piece.first_neighbour, out->value_count, t->first_weight,
+                                             (uint16_t)t->size, (uint16_t)t->control_count};
+        out->value_count += t->control_count;
+    }
     return true;
+}
+
+static bool unfold(const osd_pieces *p, uint32_t most_depth, osd_pool *pool, osd_pool *scratch,
+                   osd_tess_unfolding *out) {
+    unfolder u = {p, pool, .stack = OSD_NEW(scratch, matrix, MOST_DEPTH + 2)};
+    tree *trees = OSD_NEW_ZEROED(scratch, tree, p->kind_count);
+    if (u.stack == NULL || trees == NULL) return false;
+    memset(u.stack, 0, sizeof *u.stack);
+    for (uint32_t i = 1; i < SIDE; ++i) u.stack->rows[i][i - 1] = 1;
+    for (uint32_t piece = 0; piece < out->root_count; ++piece) {
+        const uint32_t kind = kind_of(p, piece);
+        if (kind == OSD_PLAIN_SPLINE || size_of(p, kind) > SIDE) continue;
+        ++trees[kind].uses, trees[kind].corners |= 1u << p->pieces[piece].kind_and_corner % 4;
+    }
+    const uint32_t depth = affordable_depth(p, trees, osd_min(most_depth, MOST_DEPTH));
+    for (uint32_t kind = 0; kind < p->kind_count; ++kind)
+        if (trees[kind].uses != 0 &&
+            (!osd_progress_goes_on(pool->progress) || !add_tree(&u, kind, depth, &trees[kind])))
+            return false;
+    out->nodes = u.nodes.items, out->node_words = u.nodes.count;
+    out->weights = u.weights.items, out->weight_count = u.weights.count;
+    return place_controls(p, trees, pool, out);
 }
 
 bool osd_tess_unfold(const osd_pieces *p, uint32_t vertex_count, uint32_t most_depth, osd_pool *pool,
                      osd_tess_unfolding *out) {
-    unfolder u = {p, pool, .stack = OSD_NEW_ZEROED(pool, matrix, MOST_DEPTH + 2)};
-    uint32_t *uses = OSD_NEW_ZEROED(pool, uint32_t, p->kind_count);
-    osd_tess_tree *trees = OSD_NEW_ZEROED(pool, osd_tess_tree, p->kind_count);
-    if (u.stack == NULL || uses == NULL || trees == NULL || !OSD_PUSH(pool, u.starts, 0)) return false;
-    for (uint32_t i = 0; i < SIDE; ++i) u.stack->rows[i][i] = 1;
-    for (uint32_t piece = 0; p->face_size == 4 && piece < p->piece_count; ++piece)
-        if (kind_of(p, piece) != OSD_PLAIN_SPLINE && size_of(p, kind_of(p, piece)) <= SIDE) ++uses[kind_of(p, piece)];
-    const uint32_t depth = affordable_depth(p, uses, osd_min(most_depth, MOST_DEPTH));
-    for (uint32_t kind = 0; kind < p->kind_count; ++kind)
-        if (uses[kind] != 0 && (!osd_progress_goes_on(pool->progress) || !add_tree(&u, kind, depth, &trees[kind])))
-            return false;
-    *out = (osd_tess_unfolding){.trees = trees,
-                                .nodes = u.nodes.items,
-                                .sums = {u.starts.items, u.terms.items, u.starts.count - 1, u.terms.count},
-                                .node_words = u.nodes.count};
-    return place_controls(p, vertex_count, pool, out);
+    osd_pool scratch = osd_pool_beside(pool);
+    *out = (osd_tess_unfolding){.root_count = p->face_size == 4 ? p->piece_count : 0, .value_count = vertex_count};
+    const bool done = unfold(p, most_depth, pool, &scratch, out);
+    osd_pool_free(scratch);
+    return done;
 }

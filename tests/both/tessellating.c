@@ -84,6 +84,7 @@ START_TEST(a_random_cage_is_within_the_tolerance_and_has_no_cracks) {
         ck_assert(shape.is_oriented || !uniform.is_oriented);
         assert_on_surface(&made, mesh, &rules, cage.positions);
         assert_within(&made, points, count, goal.amount);
+        if (i == 0 && made.count != 0) test_assert_same_when_packed(&t, &made, 0);
     }
     test_tessellator_close(&t);
     osd_mesh_destroy(mesh);
@@ -232,6 +233,25 @@ START_TEST(no_edge_is_longer_than_asked) {
 }
 END_TEST
 
+/* Large grids are written in tiles and strips, and packed outputs by paths of their own. These rates make grids that
+ * are narrower and wider than each, beside poles, creases and a triangle's corners. */
+START_TEST(a_fine_grid_is_on_the_surface_in_any_layout) {
+    static const float amounts[][2] = {{13, 14}, {3, 150}, {150, 3}, {34, 67}, {70, 33}};
+    const osd_mesh_desc cone = test_cone(5);
+    osd_mesh *mesh = _i % 2 == 0 ? test_parse(CUBE_OBJ "t crease 2/1/0 0 1 4.5\n") : test_mesh(&cone);
+    test_tessellator t = test_tessellator_open(mesh, NULL, OSD_SPLIT_NONE);
+    float rates[24];
+    for (uint32_t corner = 0; corner < 24; ++corner) rates[corner] = amounts[_i / 2][corner % 2];
+    const osd_goal goal = {sizeof goal, OSD_GOAL_RATES, .rates = {(uintptr_t)rates, 1, .size = 24}};
+    const test_triangles made = test_tessellate(&t, &goal, 0, 0);
+    assert_sphere(&made);
+    assert_on_surface(&made, mesh, &catmark, t.cage.positions);
+    for (uint32_t offset = 0; offset < 3; ++offset) test_assert_same_when_packed(&t, &made, offset);
+    test_tessellator_close(&t);
+    osd_mesh_destroy(mesh);
+}
+END_TEST
+
 /* With a field of 90 degrees and 1000 pixels, one of them is 1/500 of the depth wide. */
 START_TEST(a_camera_spends_triangles_on_what_it_sees) {
     osd_mesh *mesh = test_parse(CUBE_OBJ);
@@ -330,6 +350,7 @@ void test_add_all(TCase *tests) {
     tcase_add_loop_test(tests, too_small_a_buffer_gives_a_coarser_closed_mesh, 0, 2);
     tcase_add_test(tests, kept_rates_follow_a_moving_cage);
     tcase_add_loop_test(tests, an_edge_takes_the_highest_rate_that_the_host_gives_it, 0, 16);
+    tcase_add_loop_test(tests, a_fine_grid_is_on_the_surface_in_any_layout, 0, 10);
     tcase_add_test(tests, a_camera_spends_triangles_on_what_it_sees);
     tcase_add_loop_test(tests, a_cage_that_is_not_finite_overruns_nothing, 0, 3);
     tcase_add_test(tests, a_cage_far_from_the_origin_is_within_the_tolerance);

@@ -106,3 +106,11 @@ def test_the_memory_that_a_refusal_names_is_enough(osier, meshes, ending):
     flags = "tessellate", meshes / "mug.obj", "--tolerance", "0.002%", "--normals", "-o", f"out.{ending}"
     needed = re.search(r"needs about (\d+) MiB", osier(*flags, "--max-memory", "24M", status=1).stderr)[1]
     osier(*flags, "--max-memory", f"{needed}M")
+
+
+def test_a_goal_far_too_fine_is_refused_from_a_sample_of_the_faces(osier, meshes):
+    osier("subdivide", meshes / "mug.obj", "--level", "2", "-o", "dense.obj")
+    flags = "tessellate", "dense.obj", "--tolerance", "0.00002%", "--no-uvs", "-o", "out.ply", "--max-memory"
+    guess, needed = re.search(r"(\d+) triangles or so .* (\d+) MiB of", osier(*flags, "32M", status=1).stderr).groups()
+    count = re.search(r"(\d+) triangles and", osier(*flags, f"{int(needed) // 2}M", status=1).stderr)[1]
+    assert 0.6 < int(guess) / int(count) < 1.4

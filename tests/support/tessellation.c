@@ -109,6 +109,29 @@ test_triangles test_tessellate(const test_tessellator *t, const osd_goal *goal, 
     return made;
 }
 
+void test_assert_same_when_packed(const test_tessellator *t, const test_triangles *made, uint32_t offset) {
+    const size_t indices = offset + 6 * (size_t)made->vertex_count + GUARD_WORDS;
+    const size_t size = indices + 3 * (size_t)made->count + GUARD_WORDS, vertex_bytes = 12 * (size_t)made->vertex_count;
+    osd_buffer cage = upload(t->device, t->cage.positions, 3 * (size_t)t->cage.vertex_count);
+    osd_buffer out = upload(t->device, NULL, size);
+    const osd_tessellation_frame f = {sizeof f,
+                                      .cage = {cage.handle, .length = 3},
+                                      .vertex_capacity = made->vertex_count,
+                                      .triangle_capacity = made->count,
+                                      .positions = {out.handle, 3, 6, offset, size},
+                                      .normals = {out.handle, 3, 6, offset + 3, size},
+                                      .indices = {out.handle, 3, 3, indices, size}};
+    ASSERT_OK(osd_tessellator_run(t->tessellator, &f, &test_error));
+    uint32_t *words = take_back(t->device, &out);
+    ck_assert(memcmp(extract(words, f.positions, made->vertex_count), made->positions, vertex_bytes) == 0);
+    ck_assert(memcmp(extract(words, f.normals, made->vertex_count), made->normals, vertex_bytes) == 0);
+    ck_assert(memcmp(extract(words, f.indices, made->count), made->indices, 12 * (size_t)made->count) == 0);
+    size_t strays = 0;
+    for (size_t i = 0; i < size; ++i) strays += words[i] != UINT32_MAX;
+    ck_assert_uint_eq(strays, 0);
+    osd_buffer_destroy(t->device, &cage);
+}
+
 float *test_sample(const osd_mesh *mesh, const osd_tables_desc *rules, const float *values,
                    const osd_location *locations, uint32_t count) {
     const uint32_t width = rules->channel.face_values != NULL ? 2 : 3;

@@ -31,6 +31,10 @@ void test_tessellator_close(test_tessellator *t);
 test_triangles test_tessellate(const test_tessellator *t, const osd_goal *goal, uint32_t vertex_capacity,
                                uint32_t triangle_capacity);
 
+/* Runs a frame with the rates kept, into tightly packed vertices and indices that start `offset` words into a buffer.
+ * It asserts that they have the bits of `made`. */
+void test_assert_same_when_packed(const test_tessellator *t, const test_triangles *made, uint32_t offset);
+
 /* The surface's xyz, du and dv at each location: nine floats. With a channel in `rules`, `values` has width 2. */
 float *test_sample(const osd_mesh *mesh, const osd_tables_desc *rules, const float *values,
                    const osd_location *locations, uint32_t count);
