@@ -49,6 +49,20 @@ osd_status osd_cuda_sampler_check(osd_cuda_sampler *sampler, osd_cuda_stream str
     return absent(error);
 }
 
+osd_status osd_cuda_stream_capture(uint32_t device, osd_cuda_stream stream, uint64_t *out, osd_error *error) {
+    return absent(error);
+}
+
+osd_status osd_cuda_graph_watch_create(uint32_t device, osd_cuda_stream stream, osd_cuda_graph_watch **out,
+                                       osd_error *error) {
+    if (out != NULL) *out = NULL;
+    return absent(error);
+}
+
+void osd_cuda_graph_watch_destroy(osd_cuda_graph_watch *watch) {}
+
+uint32_t osd_cuda_graph_watch_is_over(const osd_cuda_graph_watch *watch) { return 1; }
+
 #define DEFINE_ENQUEUER(name, object, argument)                                                                        \
     osd_status name(struct object *self, const struct argument *given, osd_cuda_stream stream, osd_error *error) {     \
         return absent(error);                                                                                          \

@@ -104,10 +104,19 @@ osd_status osd_cuda_pop_device(osd_cuda_scope scope, osd_status status) {
     return status;
 }
 
+/* Returns the thread's mode until now. */
+static enum cudaStreamCaptureMode set_capture_mode(enum cudaStreamCaptureMode mode) {
+    cudaThreadExchangeStreamCaptureMode(&mode);
+    return mode;
+}
+
 void osd_cuda_free(uint32_t device, void *memory) {
     osd_cuda_scope scope;
-    if (memory != NULL && osd_cuda_push_device(device, &scope, NULL) == OSD_OK)
-        osd_cuda_pop_device(scope, osd_cuda_check(cudaFree(memory), "free memory", NULL));
+    if (memory == NULL || osd_cuda_push_device(device, &scope, NULL) != OSD_OK) return;
+    const enum cudaStreamCaptureMode callers_mode = set_capture_mode(cudaStreamCaptureModeRelaxed);
+    const cudaError_t result = cudaFree(memory);
+    set_capture_mode(callers_mode);
+    osd_cuda_pop_device(scope, osd_cuda_check(result, "free memory", NULL));
 }
 
 osd_status osd_cuda_copy(void *to, const void *from, size_t size, cudaStream_t stream, osd_error *error) {
@@ -121,19 +130,27 @@ const void *osd_upload_array(osd_upload *upload, const void *host, size_t size) 
     upload->size += (size + UPLOAD_ALIGNMENT - 1) / UPLOAD_ALIGNMENT * UPLOAD_ALIGNMENT;
     if (upload->memory == NULL) return host;
     if (upload->result == cudaSuccess && size != 0)
-        upload->result = cudaMemcpy(upload->memory + offset, host, size, cudaMemcpyHostToDevice);
+        upload->result = cudaMemcpyAsync(upload->memory + offset, host, size, cudaMemcpyHostToDevice, upload->stream);
     return upload->memory + offset;
 }
 
 osd_status osd_upload_allocate(osd_upload *upload, size_t extra_bytes, osd_error *error) {
     void *memory = NULL;
     const size_t size = upload->size + extra_bytes + 1; /* never empty, so that it has an address */
-    OSD_TRY(osd_cuda_check(cudaMalloc(&memory, size), "allocate the tables", error));
-    *upload = (osd_upload){.memory = memory};
+    *upload = (osd_upload){.callers_mode = set_capture_mode(cudaStreamCaptureModeRelaxed)};
+    const cudaError_t result = cudaMalloc(&memory, size);
+    if (result != cudaSuccess) {
+        set_capture_mode(upload->callers_mode);
+        return osd_cuda_failure(result, "allocate the tables", error);
+    }
+    upload->memory = memory;
+    upload->result = cudaStreamCreateWithFlags(&upload->stream, cudaStreamNonBlocking);
     return OSD_OK;
 }
 
 osd_status osd_upload_finish(const osd_upload *upload, osd_error *error) {
-    return osd_cuda_check(upload->result != cudaSuccess ? upload->result : cudaStreamSynchronize(NULL),
-                          "copy the tables", error);
+    const cudaError_t result = upload->result != cudaSuccess ? upload->result : cudaStreamSynchronize(upload->stream);
+    if (upload->stream != NULL) cudaStreamDestroy(upload->stream);
+    set_capture_mode(upload->callers_mode);
+    return osd_cuda_check(result, "copy the tables", error);
 }

@@ -27,18 +27,21 @@ typedef struct osd_cuda_scope {
 osd_status osd_cuda_push_device(uint32_t device, osd_cuda_scope *scope, osd_error *error);
 osd_status osd_cuda_pop_device(osd_cuda_scope scope, osd_status status);
 
-/* Frees a device's memory from anywhere. Accepts NULL. */
+/* Frees a device's memory from anywhere, even while a graph is being captured. Accepts NULL. */
 void osd_cuda_free(uint32_t device, void *memory);
 
 /* Copies in either direction on `stream`, and waits. */
 osd_status osd_cuda_copy(void *to, const void *from, size_t size, cudaStream_t stream, osd_error *error);
 
 /* Copies host arrays into one device allocation. The same calls are made twice: with no `memory` to measure, and then
- * to copy. */
+ * to copy. A graph may be being captured meanwhile: the copies have a stream of their own, and the thread is let off
+ * CUDA's ban on allocating and waiting during a capture. */
 typedef struct osd_upload {
     char *memory;
     size_t size;
     cudaError_t result;
+    cudaStream_t stream;
+    enum cudaStreamCaptureMode callers_mode;
 } osd_upload;
 
 /* Returns the device's copy, or `host` while measuring. NULL stays NULL. */
@@ -46,7 +49,7 @@ const void *osd_upload_array(osd_upload *upload, const void *host, size_t size);
 #define OSD_UPLOAD(upload, pointer, count)                                                                             \
     ((pointer) = osd_upload_array(upload, pointer, (size_t)(count) * sizeof *(pointer)))
 
-/* Between the two rounds. */
+/* Between the two rounds. After a success, osd_upload_finish must follow. */
 osd_status osd_upload_allocate(osd_upload *upload, size_t extra_bytes, osd_error *error);
 /* After the second: waits until the copies are in place for every stream. */
 osd_status osd_upload_finish(const osd_upload *upload, osd_error *error);

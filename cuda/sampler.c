@@ -32,8 +32,10 @@ static osd_status move_to_device(osd_cuda_sampler *sampler, osd_error *error) {
     s->values = (void *)(upload.memory + upload.size);
     s->gradient = levels != level ? s->values + level : NULL;
     sampler->room = (osd_sample_room){s->values + levels, (void *)(s->values + floats)};
-    if (upload.result == cudaSuccess) upload.result = cudaMemset(s->values, 0, level * sizeof(float));
-    if (upload.result == cudaSuccess) upload.result = cudaMemset(sampler->room.first_bad, 0xFF, sizeof(uint32_t));
+    if (upload.result == cudaSuccess)
+        upload.result = cudaMemsetAsync(s->values, 0, level * sizeof(float), upload.stream);
+    if (upload.result == cudaSuccess)
+        upload.result = cudaMemsetAsync(sampler->room.first_bad, 0xFF, sizeof(uint32_t), upload.stream);
     return osd_upload_finish(&upload, error);
 }
 

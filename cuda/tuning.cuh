@@ -47,7 +47,8 @@ constexpr uint32_t normal_points = 3;          // 2 is 2% slower on ArmorGuy
 constexpr uint32_t normal_weight_quads = 5200; // if the device has room; 1440 is 7% slower on ArmorGuy
 // Anywhere on Bigguy, in billions of points a second.
 constexpr uint32_t sample_threads = 128;
-constexpr uint32_t sample_blocks = 6; // 3.7; 4 gives 3.4, and 8 gives 2.9
-constexpr uint32_t sample_rounds = 8; // locations for each thread; 4 gives 3.0, and 16 gives 3.6
+constexpr uint32_t sample_blocks = 6;       // 3.7; 4 gives 3.4, and 8 gives 2.9
+constexpr uint32_t sample_rounds = 8;       // locations for each thread; 4 gives 3.0, and 16 gives 3.6
+constexpr uint32_t sample_least_grid = 792; // blocks that fill the GPU once; a small batch takes fewer rounds instead
 
 #endif

@@ -50,7 +50,8 @@ osd_status osd_gradient_validate(osd_frame_limits limits, osd_device_gradient *g
         return OSD_FAIL(error, OSD_ERROR_INPUT, "the gradient has length %u, but the evaluator was made for %u",
                         g->refined.length, limits.widths[OSD_VERTEX_DATA]);
     const osd_tables_info *info = &limits.tables->info;
-    return osd_views_validate("gradient", &g->refined, info->vertex_count, &g->cage, info->cage_vertex_count, error);
+    const uint32_t items = osd_transposed_items(limits.tables, limits.transposed);
+    return osd_views_validate("gradient", &g->refined, items, &g->cage, info->cage_vertex_count, error);
 }
 
 osd_status osd_frame_read(osd_frame_limits limits, const osd_frame *given, osd_device_frame *out, osd_error *error) {

@@ -71,10 +71,11 @@ typedef struct osd_frame_limits {
     const osd_tables *tables;
     uint32_t widths[OSD_DATA_KINDS];
     bool gradients;
+    osd_transposed transposed;
 } osd_frame_limits;
 
 static inline osd_frame_limits osd_frame_limits_of(const osd_plan *plan) {
-    return (osd_frame_limits){plan->tables, {plan->widths[0], plan->widths[1]}, plan->gradients};
+    return (osd_frame_limits){plan->tables, {plan->widths[0], plan->widths[1]}, plan->gradients, plan->transposed};
 }
 
 /* These check, and set the strides that are 0. */

@@ -115,6 +115,16 @@ static osd_status plan_levels(osd_plan *plan, osd_pool *pool, osd_error *error) 
     return OSD_OK;
 }
 
+static osd_status check_transposed(const osd_tables *tables, osd_transposed transposed, osd_error *error) {
+    if (transposed == OSD_TRANSPOSED_VERTICES) return OSD_OK;
+    if ((uint32_t)transposed > OSD_TRANSPOSED_TANGENTS)
+        return OSD_FAIL(error, OSD_ERROR_INPUT, "transposed is unknown");
+    const bool varying = transposed == OSD_TRANSPOSED_VARYING;
+    if ((varying ? tables->varying : tables->tangents) && tables->info.method == OSD_METHOD_LEVELS) return OSD_OK;
+    return OSD_FAIL(error, OSD_ERROR_INPUT, "that transpose needs tables built with `%s` and OSD_METHOD_LEVELS",
+                    varying ? "varying" : "tangents");
+}
+
 osd_status osd_plan_make(const osd_tables *tables, const osd_evaluator_desc *desc, osd_pool *pool, osd_plan *out,
                          osd_error *error) {
     osd_evaluator_desc d;
@@ -127,8 +137,12 @@ osd_status osd_plan_make(const osd_tables *tables, const osd_evaluator_desc *des
                         osd_max(d.vertex_width, d.varying_width), OSD_MAX_WIDTH);
     if (d.varying_width != 0 && !tables->varying)
         return OSD_FAIL(error, OSD_ERROR_INPUT, "varying data needs tables that were built with `varying` set");
-    *out = (osd_plan){
-        .tables = tables, .order = d.order, .widths = {d.vertex_width, d.varying_width}, .gradients = d.gradients != 0};
+    OSD_TRY(check_transposed(tables, d.transposed, error));
+    *out = (osd_plan){.tables = tables,
+                      .order = d.order,
+                      .widths = {d.vertex_width, d.varying_width},
+                      .gradients = d.gradients != 0,
+                      .transposed = d.transposed};
     if (tables->info.method == OSD_METHOD_LEVELS) return plan_levels(out, pool, error);
     return plan_leap(out, pool) ? OSD_OK : OSD_NO_MEMORY(error);
 }

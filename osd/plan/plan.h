@@ -42,6 +42,7 @@ typedef struct osd_plan {
     osd_order order;
     uint32_t widths[OSD_DATA_KINDS]; /* the most that a frame may bring */
     bool gradients; /* only the last steps write the refined buffer, so that their transposes only read it */
+    osd_transposed transposed;
     uint64_t scratch_vertices;
     uint32_t step_count;
     osd_step steps[OSD_MOST_STEPS];

@@ -18,6 +18,22 @@ static void emit_gather(osd_sparse_builder *b, const void *source) {
     }
 }
 
+/* The targets are du and dv in turn. A tangent's weights sum to 0, so the origin's own is minus all the others. */
+static void emit_tangents(osd_sparse_builder *b, const void *source) {
+    const osd_gather *g = source;
+    for (uint32_t i = 0; i < 2 * g->count; ++i) {
+        const osd_limit_row *row = &g->rows[i / 2];
+        const uint32_t target = 2 * osd_gather_target(g, i / 2) + i % 2;
+        double own = 0;
+        for (uint32_t k = 0; k < row[1].ring - row->ring; ++k) {
+            const double weight = (double)(i % 2 == 0 ? g->masks[row->mask + k].du : g->masks[row->mask + k].dv);
+            osd_sparse_add(b, g->rings[row->ring + k], target, weight);
+            own -= weight;
+        }
+        osd_sparse_add(b, osd_gather_source(g, i / 2), target, own);
+    }
+}
+
 static void emit_stencils(osd_sparse_builder *b, const void *source) {
     const osd_stencils *s = source;
     for (uint32_t row = 0; row < s->row_count; ++row) {
@@ -48,6 +64,7 @@ typedef struct level_walk {
     osd_sparse_builder *builder;
     uint32_t point;
     bool face_points; /* the terms that are wanted */
+    bool varying;
 } level_walk;
 
 static void add_term(void *state, uint32_t vertex, bool is_face_point, double weight) {
@@ -56,13 +73,17 @@ static void add_term(void *state, uint32_t vertex, bool is_face_point, double we
 }
 
 static void emit_level(level_walk walk, const osd_level_tables *t) {
-    for (; walk.point < osd_level_vertex_count(t); ++walk.point) osd_point_terms(t, walk.point, false, add_term, &walk);
+    for (; walk.point < osd_level_vertex_count(t); ++walk.point)
+        osd_point_terms(t, walk.point, walk.varying, add_term, &walk);
 }
 
-static void emit_face_points(osd_sparse_builder *b, const void *source) {
-    emit_level((level_walk){b, 0, true}, source);
+static void emit_varying(osd_sparse_builder *b, const void *source) {
+    emit_level((level_walk){b, .varying = true}, source);
 }
-static void emit_parents(osd_sparse_builder *b, const void *source) { emit_level((level_walk){b, 0, false}, source); }
+static void emit_face_points(osd_sparse_builder *b, const void *source) {
+    emit_level((level_walk){b, .face_points = true}, source);
+}
+static void emit_parents(osd_sparse_builder *b, const void *source) { emit_level((level_walk){.builder = b}, source); }
 
 typedef struct reversal {
     osd_plan *plan;
@@ -113,10 +134,23 @@ static bool add_clearing(const reversal *r, const osd_step *step) {
     return true;
 }
 
+/* Varying data has no edits, no limit, and no terms on face points. */
+static bool reverse_varying(const reversal *r, const osd_step *step) {
+    if (step->kind == OSD_STEP_STENCIL) return add_sums(r, step->to, emit_stencils, &step->stencils[OSD_VARYING_DATA]);
+    if (step->kind == OSD_STEP_LEVEL) return add_sums(r, step->to, emit_varying, &step->level);
+    if (step->kind != OSD_STEP_GATHER || step->from.buffer == OSD_BUFFER_REFINED) return true;
+    osd_gather copy = step->gather;
+    copy.rows = NULL;
+    return add_sums(r, step->to, emit_gather, &copy);
+}
+
 static bool reverse(const reversal *r) {
     const osd_step *step = &r->plan->steps[r->forward];
+    if (r->plan->transposed == OSD_TRANSPOSED_VARYING) return reverse_varying(r, step);
     if (step->kind == OSD_STEP_EDIT) return add_clearing(r, step);
     if (step->kind == OSD_STEP_STENCIL) return add_sums(r, step->to, emit_stencils, &step->stencils[OSD_VERTEX_DATA]);
+    if (step->kind == OSD_STEP_GATHER && step->gather.rows != NULL && r->plan->transposed == OSD_TRANSPOSED_TANGENTS)
+        return add_sums(r, step->to, emit_tangents, &step->gather);
     if (step->kind == OSD_STEP_GATHER) /* a seam copy only removes rounding */
         return step->from.buffer == OSD_BUFFER_REFINED || add_sums(r, step->to, emit_gather, &step->gather);
     if (step->kind == OSD_STEP_LEAP) {

@@ -30,6 +30,11 @@ typedef struct osd_back_plan {
     const float *zeros; /* OSD_MAX_WIDTH of them, as the edits' values */
 } osd_back_plan;
 
+/* The items in the gradient that a transpose takes in. */
+static inline uint32_t osd_transposed_items(const osd_tables *tables, osd_transposed transposed) {
+    return (transposed == OSD_TRANSPOSED_TANGENTS ? 2 : 1) * tables->info.vertex_count;
+}
+
 /* Does nothing unless the plan has `gradients`. The partials are added to its scratch. */
 bool osd_back_plan_make(osd_plan *plan, osd_pool *pool, osd_back_plan *out);
 

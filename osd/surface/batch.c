@@ -33,20 +33,21 @@ osd_status osd_sampling_frame(const osd_sampling *s, const osd_frame *given, osd
     return check_length(s, "cage", f.cage.length, error);
 }
 
-static osd_status start_job(const osd_sampling *s, const osd_location *locations, uint32_t count, osd_sample_job *out,
+static osd_status start_job(const osd_sampling *s, osd_locations locations, uint32_t count, osd_sample_job *out,
                             osd_error *error) {
     *out = (osd_sample_job){
         .pieces = s->pieces, .locations = locations, .count = count, .width = s->evaluation.vertex_width};
     if (count > OSD_MAX_ELEMENTS)
         return OSD_FAIL(error, OSD_ERROR_LIMIT, "a batch of %u is past the limit of %u", count, OSD_MAX_ELEMENTS);
-    return count != 0 && locations == NULL ? OSD_FAIL(error, OSD_ERROR_INPUT, "the locations are NULL") : OSD_OK;
+    const bool given = locations.joined != NULL || (locations.faces != NULL && locations.uvs != NULL);
+    return count != 0 && !given ? OSD_FAIL(error, OSD_ERROR_INPUT, "the locations are NULL") : OSD_OK;
 }
 
 osd_status osd_sampling_job(const osd_sampling *s, const osd_batch *batch, osd_sample_job *out, osd_progress *progress,
                             osd_error *error) {
     osd_batch b;
     OSD_TRY(OSD_STRUCT_READ(osd_batch, dvv, &b, batch, error));
-    OSD_TRY(start_job(s, b.locations, b.count, out, error));
+    OSD_TRY(start_job(s, (osd_locations){b.locations, b.faces, b.uvs}, b.count, out, error));
     if (progress != NULL) *progress = osd_progress_within(b.outer, s->surface->pool.context, OSD_STAGE_REFINING);
     if (!s->loaded) return OSD_FAIL(error, OSD_ERROR_INPUT, "the sampler has no cage; load one first");
     osd_output outputs[OSD_DERIVATIVES] = {b.value, b.du, b.dv, b.duu, b.duv, b.dvv};
@@ -65,7 +66,7 @@ osd_status osd_sampling_gradient_job(const osd_sampling *s, const osd_batch_grad
                                      osd_gradient *rest, osd_error *error) {
     osd_batch_gradient g;
     OSD_TRY(OSD_STRUCT_READ(osd_batch_gradient, skip_edits, &g, gradient, error));
-    OSD_TRY(start_job(s, g.locations, g.count, out, error));
+    OSD_TRY(start_job(s, (osd_locations){g.locations, g.faces, g.uvs}, g.count, out, error));
     if (s->gradient == NULL) return OSD_FAIL(error, OSD_ERROR_INPUT, "the sampler was made without `gradients`");
     osd_input inputs[OSD_DERIVATIVES] = {g.value, g.du, g.dv, g.duu, g.duv, g.dvv};
     for (uint32_t d = 0; d < OSD_DERIVATIVES; ++d) {

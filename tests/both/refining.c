@@ -132,9 +132,9 @@ START_TEST(a_frame_is_views_into_buffers) {
     for (int i = 0; i < FLOATS; ++i) values[i] = i < CAGE ? 1 : 7;
     ASSERT_OK(osd_tables_create(test_context, mesh, &(osd_tables_desc){sizeof(osd_tables_desc), .level_count = 2},
                                 &tables, &test_error));
-    ASSERT_OK(osd_device_evaluator_create(device, tables,
-                                          &(osd_evaluator_desc){sizeof(osd_evaluator_desc), OSD_ORDER_STABLE, 1, 0, 1},
-                                          &evaluator, &test_error));
+    ASSERT_OK(osd_device_evaluator_create(
+        device, tables, &(osd_evaluator_desc){sizeof(osd_evaluator_desc), OSD_ORDER_STABLE, 1, 0, .gradients = 1},
+        &evaluator, &test_error));
     ASSERT_OK(osd_buffer_create(device, sizeof values, &buffer, &test_error));
     ASSERT_OK(osd_buffer_write(device, &buffer, 0, values, sizeof values, &test_error));
     ASSERT_FAILS(osd_buffer_write(device, &buffer, 1, values, sizeof values, &test_error), OSD_ERROR_INPUT,

@@ -46,7 +46,8 @@ START_TEST(launchers_over_row_ranges_give_the_evaluators_result) {
     osd_mesh *mesh = test_mesh(&cage);
     osd_tables *tables = test_tables(mesh, &desc);
     const size_t size = (size_t)STRIDE * test_info(tables).vertex_count;
-    const osd_evaluator_desc widths = {sizeof widths, OSD_ORDER_EVALUATION, layout.width, layout.varying_width, 0};
+    const osd_evaluator_desc widths = {sizeof widths, OSD_ORDER_EVALUATION, layout.width,
+                                       .varying_width = layout.varying_width};
     float *input = test_noise(&(test_random){5}, (size_t)STRIDE * cage.vertex_count), *wanted = TEST_NEW(float, size);
     for (size_t i = 0; i < (size_t)STRIDE * cage.vertex_count; ++i)
         if (i % STRIDE >= layout.width + layout.varying_width) input[i] = 0;

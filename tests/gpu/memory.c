@@ -35,9 +35,9 @@ static osd_status refine(osd_method method) {
     osd_cuda_evaluator *evaluator = NULL;
     osd_cuda_buffer *indices = NULL;
     ASSERT_OK(osd_tables_create(test_context, cage, &desc, &tables, &test_error));
-    osd_status status =
-        osd_cuda_evaluator_create(tables, &(osd_evaluator_desc){sizeof(osd_evaluator_desc), OSD_ORDER_STABLE, 3, 0, 1},
-                                  0, &evaluator, &test_error);
+    osd_status status = osd_cuda_evaluator_create(
+        tables, &(osd_evaluator_desc){sizeof(osd_evaluator_desc), OSD_ORDER_STABLE, 3, 0, .gradients = 1}, 0,
+        &evaluator, &test_error);
     if (status == OSD_OK) status = osd_cuda_buffer_create(test_context, 0, 1 << 20, &indices, &test_error);
     if (status == OSD_OK)
         status = osd_cuda_tables_indices(tables, OSD_ORDER_STABLE, 0, (uint32_t *)osd_cuda_buffer_data(indices),

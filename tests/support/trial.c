@@ -123,7 +123,7 @@ static uint32_t *stable_numbers(const osd_tables *tables, osd_order order) {
 
 static void compare_order(const test_backend *backend, const osd_tables *tables, osd_order order, osd_frame frame,
                           test_layout layout, const osd_reference_result *exact) {
-    const osd_evaluator_desc desc = {sizeof desc, order, layout.width, layout.varying_width, 0};
+    const osd_evaluator_desc desc = {sizeof desc, order, layout.width, .varying_width = layout.varying_width};
     const uint32_t *stable = stable_numbers(tables, order);
     lay_out(layout, exact->vertex_count, &frame.refined, &frame.refined_varying);
     backend->run(tables, &desc, &frame);

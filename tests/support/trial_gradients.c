@@ -3,6 +3,7 @@
 #include "support/trial.h"
 
 #include <math.h>
+#include <osd/inspect.h>
 
 typedef struct product {
     double sum, squares; /* of its terms, whose rounding errors add up like a random walk */
@@ -29,7 +30,7 @@ static void test_refinement(const test_backend *backend, const osd_mesh *mesh, o
         desc.method = way < 2 ? OSD_METHOD_LEVELS : OSD_METHOD_LEAP;
         osd_tables *tables = test_tables(mesh, &desc);
         const osd_tables_info info = test_info(tables);
-        const osd_evaluator_desc widths = {sizeof widths, (osd_order)(way % 2), width, 0, 1};
+        const osd_evaluator_desc widths = {sizeof widths, (osd_order)(way % 2), width, .gradients = 1};
         frame.refined = (osd_output){TEST_NEW(float, (size_t)stride *info.vertex_count), width, stride, 0, 0};
         const osd_gradient g = {sizeof g,
                                 frame.skip_edits,
@@ -41,6 +42,43 @@ static void test_refinement(const test_backend *backend, const osd_mesh *mesh, o
                      multiply(frame.cage.data, g.cage.data, info.cage_vertex_count, width, stride));
         osd_tables_destroy(tables);
     }
+}
+
+/* The transposes of varying data and of tangents, and the matrix of each output. */
+static void test_output(const test_backend *backend, const osd_mesh *mesh, osd_tables_desc desc, osd_transposed output,
+                        test_random *random) {
+    desc.method = OSD_METHOD_LEVELS, desc.level_count = desc.level_count % 4;
+    desc.varying = output == OSD_TRANSPOSED_VARYING, desc.tangents = output == OSD_TRANSPOSED_TANGENTS;
+    osd_tables *tables = test_tables(mesh, &desc);
+    const osd_tables_info info = test_info(tables);
+    const size_t rows = (size_t)(1 + desc.tangents) * info.vertex_count;
+    const osd_order order = (osd_order)test_below(random, 2);
+    const osd_evaluator_desc widths = {sizeof widths, order, 3, 3 * desc.varying, 1, output};
+    const osd_input cage = {test_noise(random, 3 * (size_t)info.cage_vertex_count), .length = 3};
+    float *made = TEST_NEW(float, 3 * rows + 3);
+    osd_frame frame = {sizeof frame, .skip_edits = 1, .cage = cage, .refined = {made, .length = 3}};
+    if (output != OSD_TRANSPOSED_VERTICES) frame.refined.data = TEST_NEW(float, 3 * rows);
+    if (desc.varying) frame.cage_varying = cage, frame.refined_varying = (osd_output){made, .length = 3};
+    if (desc.tangents) frame.du = (osd_output){made, 3, .stride = 6}, frame.dv = (osd_output){made + 3, 3, .stride = 6};
+    const osd_gradient g = {sizeof g, .skip_edits = 1, .refined = {test_noise(random, 3 * rows), .length = 3},
+                            .cage = {test_noise(random, 3 * (size_t)info.cage_vertex_count), .length = 3}};
+    backend->run(tables, &widths, &frame);
+    backend->transpose(tables, &widths, &g);
+    assert_equal(multiply(made, g.refined.data, rows, 3, 3),
+                 multiply(cage.data, g.cage.data, info.cage_vertex_count, 3, 3));
+    osd_weight_matrix *matrix = NULL;
+    ASSERT_OK(osd_weight_matrix_create(tables, order, output, &matrix, &test_error));
+    osd_tables_destroy(tables);
+    ck_assert_uint_eq(matrix->row_count, rows);
+    double worst = 0;
+    for (size_t row = 0; row < rows; ++row) {
+        double sum = 0;
+        for (uint32_t k = matrix->starts[row]; k < matrix->starts[row + 1]; ++k)
+            sum += (double)matrix->weights[k].weight * (double)cage.data[3 * (size_t)matrix->weights[k].vertex];
+        worst = fmax(worst, fabs(sum - (double)made[3 * row]));
+    }
+    ck_assert_double_lt(worst, 1e-4);
+    osd_weight_matrix_destroy(matrix);
 }
 
 static void test_evaluation(const test_backend *backend, const osd_mesh *mesh, const osd_tables_desc *desc,
@@ -93,5 +131,6 @@ void test_gradient_case(const test_backend *backend, uint32_t index) {
     osd_mesh *mesh = test_mesh(&cage);
     test_refinement(backend, mesh, desc, frame, &random);
     test_evaluation(backend, mesh, &desc, &frame, &random);
+    test_output(backend, mesh, desc, (osd_transposed)(index / 3 % 3), &random);
     osd_mesh_destroy(mesh);
 }

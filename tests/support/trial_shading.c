@@ -34,7 +34,7 @@ static void try_all_ways(const test_backend *backend, const osd_mesh_desc *cage,
         o.values = TEST_NEW(float, (size_t)STRIDE *o.info.vertex_count);
         frame.refined = (osd_output){o.values, input.length, STRIDE, POSITION, 0};
         frame.normals = frame.du = frame.dv = (osd_output){0};
-        const osd_evaluator_desc widths = {sizeof widths, o.order, input.length, 0, 0};
+        const osd_evaluator_desc widths = {sizeof widths, o.order, .vertex_width = input.length};
         if (desc.tangents != 0) { /* first alone, since normals without them have a kernel of their own */
             frame.du = (osd_output){o.values, 3, STRIDE, DU, 0};
             frame.dv = (osd_output){o.values, 3, STRIDE, DV, 0};

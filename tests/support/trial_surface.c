@@ -25,7 +25,7 @@ static void compare_with_refinement(const test_backend *backend, const osd_mesh 
                                     osd_tables_desc desc, osd_frame frame) {
     osd_tables *tables = test_tables(mesh, &desc);
     const uint32_t count = test_info(tables).vertex_count;
-    const osd_evaluator_desc xyz = {sizeof xyz, (osd_order)(count % 2), 3, 0, 0};
+    const osd_evaluator_desc xyz = {sizeof xyz, (osd_order)(count % 2), .vertex_width = 3};
     osd_location *locations = TEST_NEW(osd_location, count);
     float *refined = TEST_NEW(float, 9 * (size_t)count);
     bool *loose = TEST_NEW(bool, count);

@@ -78,6 +78,8 @@ REPLACE(cudaMemsetAsync, (void)) { return use(); }
 REPLACE(cudaPointerGetAttributes, (struct cudaPointerAttributes * out)) {
     return *out = (struct cudaPointerAttributes){0}, use();
 }
+REPLACE(cudaStreamCreateWithFlags, (void)) { return use(); }
+REPLACE(cudaThreadExchangeStreamCaptureMode, (void)) { return use(); }
 REPLACE(cudaStreamSynchronize, (void)) { return use(); }
 // NOLINTEND(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp,bugprone-macro-parentheses)
 

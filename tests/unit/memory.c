@@ -17,7 +17,7 @@ static osd_status build_everything(osd_context *context, int variant) {
                                   .level_count = 3,
                                   .method = variant == 0 ? OSD_METHOD_LEVELS : OSD_METHOD_LEAP,
                                   .varying = 1};
-    const osd_evaluator_desc widths = {sizeof widths, OSD_ORDER_STABLE, 3, 1, 1};
+    const osd_evaluator_desc widths = {sizeof widths, OSD_ORDER_STABLE, 3, 1, .gradients = 1};
     osd_mesh *mesh = NULL;
     osd_tables *tables = NULL;
     osd_evaluator *evaluator = NULL;

@@ -69,6 +69,23 @@ OSD_API osd_status osd_cuda_sampler_transpose(osd_cuda_sampler *sampler, const o
  */
 OSD_API osd_status osd_cuda_sampler_check(osd_cuda_sampler *sampler, osd_cuda_stream stream, osd_error *error);
 
+/* ---- Graphs ----
+ *
+ * A graph that has captured a call uses the memory of that evaluator or sampler whenever it is launched. Both may be
+ * made and destroyed during a capture, so a host that does not own the graph can give it some of its own, and watch for
+ * the time to destroy them. */
+
+typedef struct osd_cuda_graph_watch osd_cuda_graph_watch;
+
+/** Gives the number of the capture that the stream is in, which no other in this process has; or 0. */
+OSD_API osd_status osd_cuda_stream_capture(uint32_t device, osd_cuda_stream stream, uint64_t *out, osd_error *error);
+/** Watches the graph that the stream is capturing. */
+OSD_API osd_status osd_cuda_graph_watch_create(uint32_t device, osd_cuda_stream stream, osd_cuda_graph_watch **out,
+                                               osd_error *error);
+OSD_API void osd_cuda_graph_watch_destroy(osd_cuda_graph_watch *watch);
+/** Not 0 once the graph, its copies and its executables have all been destroyed, and their launches have finished. */
+OSD_API uint32_t osd_cuda_graph_watch_is_over(const osd_cuda_graph_watch *watch);
+
 /* ---- Buffers ----
  *
  * Any device pointer will do in a frame. These are for hosts that have no CUDA code of their own. */

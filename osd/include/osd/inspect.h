@@ -1,4 +1,4 @@
-/* Looking inside: facts about a cage, the size of a job, and the level tables. */
+/* Looking inside: facts about a cage, the size of a job, its weights, and the level tables. */
 #ifndef OSD_INSPECT_H
 #define OSD_INSPECT_H
 
@@ -38,6 +38,26 @@ typedef struct osd_forecast {
  * size. */
 OSD_API osd_status osd_tables_forecast(const osd_mesh *mesh, const osd_tables_desc *desc, osd_forecast *out,
                                        osd_error *error);
+
+/* ---- Weights ---- */
+
+typedef struct osd_weight { /* this layout never changes */
+    uint32_t vertex;        /* of the cage */
+    float weight;
+} osd_weight;
+
+/* Compressed sparse rows, one for each item of the output. The library allocates it, and so it may grow. */
+typedef struct osd_weight_matrix {
+    uint32_t row_count, column_count;
+    const uint32_t *starts;    /* where each row starts in `weights`, and then where the last ends */
+    const osd_weight *weights; /* by rising vertex within a row */
+} osd_weight_matrix;
+
+/** The matrix that takes the cage's data to one `output` of a frame that skips edits. The tables must have been built
+ *  with OSD_METHOD_LEVELS, and need not outlive it. */
+OSD_API osd_status osd_weight_matrix_create(const osd_tables *tables, osd_order order, osd_transposed output,
+                                            osd_weight_matrix **out, osd_error *error);
+OSD_API void osd_weight_matrix_destroy(osd_weight_matrix *matrix);
 
 /* ---- Level tables ----
  *

@@ -463,12 +463,21 @@ typedef struct osd_gradient {
     osd_output cage;
 } osd_gradient;
 
+/* The output of a frame whose gradient a transpose takes in. The last two need tables that have that output, built with
+ * OSD_METHOD_LEVELS. Whichever it is, `vertex_width` bounds the gradient's length. */
+typedef enum osd_transposed {
+    OSD_TRANSPOSED_VERTICES = 0,
+    OSD_TRANSPOSED_VARYING = 1,
+    OSD_TRANSPOSED_TANGENTS = 2 /* `refined` has two items for each vertex: that of du, and then that of dv */
+} osd_transposed;
+
 typedef struct osd_evaluator_desc {
     uint32_t struct_size;
     osd_order order;
-    uint32_t vertex_width;  /* the longest vertex data that a frame will bring */
-    uint32_t varying_width; /* the same for varying data; either may be 0 */
-    uint32_t gradients;     /* not 0: also build what the transpose needs */
+    uint32_t vertex_width;     /* the longest vertex data that a frame will bring */
+    uint32_t varying_width;    /* the same for varying data; either may be 0 */
+    uint32_t gradients;        /* not 0: also build what the transpose needs */
+    osd_transposed transposed; /* with `gradients` */
 } osd_evaluator_desc;
 
 typedef struct osd_evaluator osd_evaluator; /* on the CPU; <osd/cuda.h> has the GPU's */

@@ -47,6 +47,10 @@ typedef struct osd_batch {
     osd_output value, du, dv, duu, duv, dvv;
     /* Of a longer call that the batch is part of, whose last report it then repeats (<osd/services.h>); or NULL. */
     const struct osd_progress *outer;
+    /* With no `locations`, the same in two packed arrays, as array libraries hold them: the faces, and pairs of u, v.
+     */
+    const int64_t *faces;
+    const float *uvs;
 } osd_batch;
 
 /* The transpose of loading a cage and running a batch: `cage` is set to the gradient that the inputs induce on it. */
@@ -56,7 +60,9 @@ typedef struct osd_batch_gradient {
     const osd_location *locations;
     osd_input value, du, dv, duu, duv, dvv;
     osd_output cage;
-    uint64_t skip_edits; /* as in the frame */
+    uint64_t skip_edits;  /* as in the frame */
+    const int64_t *faces; /* these two as in the batch */
+    const float *uvs;
 } osd_batch_gradient;
 
 typedef struct osd_sampler osd_sampler; /* on the CPU; <osd/cuda.h> has the GPU's. It runs one call at a time. */
