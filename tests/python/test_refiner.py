@@ -5,7 +5,8 @@ from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import osier as package
-from shapes import CUBE, QUADS
+import pytest
+from shapes import CUBE, QUADS, SAMPLES, noise
 
 
 def test_a_cube_gets_the_textbook_points():
@@ -64,3 +65,44 @@ def test_a_refiner_pickles_and_serves_threads(meshes):
     copy, frames = pickle.loads(pickle.dumps(refiner)), [refiner.mesh.vertices * i for i in range(32)]
     with ThreadPoolExecutor(4) as pool:
         np.testing.assert_array_equal(list(pool.map(copy, frames)), [refiner(frame) for frame in frames])
+
+
+@pytest.mark.parametrize("name", SAMPLES)
+@pytest.mark.parametrize(("level", "limit"), [(0, False), (0, True), (1, False), (3, True)])
+@pytest.mark.filterwarnings("ignore:the weights leave out")
+def test_the_weights_are_the_matrix_of_a_call(meshes, name, level, limit):
+    refiner = package.Refiner(package.Mesh.read(meshes / name, SAMPLES[name]), level=level, limit=limit)
+    identity = np.eye(len(refiner.mesh.vertices))
+    for matrix, dense in [
+        (refiner.weights(), refiner(identity, skip_edits=True)),
+        (refiner.weights(varying=True), refiner.varying(identity)),
+    ]:
+        matrix.check_format()
+        assert matrix.has_canonical_format
+        assert matrix.data.all()
+        np.testing.assert_allclose(matrix.toarray(), dense, atol=1e-6)
+
+
+def test_weights_need_only_numpy_and_name_what_they_leave_out(meshes):
+    weights, columns, starts = package.Refiner(CUBE, QUADS, 1).weights("numpy")
+    assert columns[: starts[1]].tolist() == list(range(7))  # a corner draws on all but the one opposite
+    np.testing.assert_allclose(36 * weights[: starts[1]], [15, 6, 6, 1, 6, 1, 1], atol=1e-5)
+    with pytest.warns(package.LeftOutWarning, match="edits"):
+        package.Refiner(package.Mesh.read(meshes / "edits.obj")).weights()
+
+
+def test_varying_data_is_linear_within_faces():
+    refiner = package.Refiner(CUBE, QUADS, 3, limit=True)
+    u, v = refiner.location_uvs.T[..., None]
+    a, b, c, d = CUBE[QUADS[refiner.location_faces]].transpose(1, 0, 2)
+    expected = (1 - v) * ((1 - u) * a + u * b) + v * ((1 - u) * d + u * c)
+    np.testing.assert_allclose(refiner.varying(np.stack([CUBE, -CUBE])), [expected, -expected], atol=1e-6)
+
+
+def test_face_varying_tables_follow_their_indices():
+    refiner, values = package.Refiner(CUBE, QUADS, 2), noise(2, 24, 2)
+    for indices in np.arange(24).reshape(6, 4), QUADS, QUADS + 16:
+        refined, faces = refiner.refine_face_varying(values, indices)
+        uvs = package.Refiner(CUBE, QUADS, 2, uvs=values[1], face_uvs=indices)
+        np.testing.assert_allclose(refined[1][faces], uvs.uvs[uvs.face_uvs], atol=1e-6)
+    np.testing.assert_array_equal(refiner.face_varying(QUADS + 16)(values), refined)

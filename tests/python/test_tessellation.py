@@ -37,3 +37,33 @@ def test_it_takes_a_camera_and_refuses_rival_goals(osier, meshes):
     for options in {"tolerance": 1, "rates": 2}, {"tolerance": -1}, {"rates": [1, 2]}, {"max_triangles": 0}:
         with pytest.raises(library.InputError):
             library.tessellate(cage, **options)
+
+
+def test_a_tessellator_keeps_its_rates_until_it_gets_a_goal(meshes):
+    cage = library.Mesh.read(meshes / "pawn.obj")
+    tessellator, surface, moved = library.Tessellator(cage, split="creases"), library.Surface(cage), cage.vertices**2
+    first, whole = tessellator(tolerance=0.002, normals=True), library.tessellate(cage, 0.002, normals=True)
+    np.testing.assert_allclose(first.vertices[first.faces], whole.vertices[whole.faces], atol=1e-6)
+    np.testing.assert_allclose(first.normals[first.faces], whole.normals[whole.face_normals], atol=1e-3)
+    np.testing.assert_array_equal(first.base_faces, whole.base_faces)
+    expected = surface(moved, first.location_faces, first.location_uvs)
+    for kept in tessellator(moved), tessellator(moved[None]):
+        assert kept.faces is first.faces
+        np.testing.assert_allclose(kept.vertices.reshape(-1, 3), expected, atol=1e-5)
+    assert len(tessellator(moved, 0.02).faces) < len(first.faces)
+    limited = tessellator(edge_length=0.001, max_triangles=9000)
+    assert len(limited.faces) <= 9000
+    assert limited.reached > 0.01
+    np.testing.assert_array_equal(tessellator().vertices, limited.vertices)
+    with pytest.raises(library.LimitError):
+        tessellator(edge_length=1e-7)
+
+
+def test_a_tessellator_takes_rates():
+    corners = np.array([[0, 0, 0], [2, 0, 0], [2, 1, 0], [0, 1, 0]])
+    tessellator = library.Tessellator(library.Mesh(corners, [[0, 1, 2, 3]], boundary="corner"))
+    made = tessellator(3 * corners, rates=[4, 2, 4, 2])
+    assert (len(made.vertices), len(made.faces), len(tessellator(rates=3).faces)) == (15, 16, 18)
+    assert made.vertices[:, :2] == pytest.approx(made.location_uvs * [6, 3], abs=1e-6)
+    with pytest.raises(library.InputError, match="rates"):
+        tessellator(rates=[1, 2])

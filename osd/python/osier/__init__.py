@@ -3,14 +3,17 @@
 smooth_vertices, quads = osier.subdivide(vertices, faces, level=3)
 """
 
+from ._geometry import Curvatures
 from ._library import DeviceError, FileError, InputError, LeftOutWarning, LimitError, OsierError, version
 from .attributes import Attribute
 from .baking import Maps, bake, displace
 from .mesh import Mesh
-from .refiner import Refined, Refiner, subdivide
+from .refiner import FaceVarying, Refined, Refiner, subdivide
 from .scans import Alignment, Cloud, Fit, Projection, Projector, Scan, align, fit
 from .scene import Scene
+from .surface import Locations, Surface
 from .tessellation import Camera, Tessellation, tessellate
+from .tessellator import Tessellator, Triangles
 from .textures import Texture, compress, read_heights, read_image, write_heights, write_image
 from .usd import from_usd
 
@@ -20,12 +23,15 @@ __all__ = [
     "Attribute",
     "Camera",
     "Cloud",
+    "Curvatures",
     "DeviceError",
+    "FaceVarying",
     "FileError",
     "Fit",
     "InputError",
     "LeftOutWarning",
     "LimitError",
+    "Locations",
     "Maps",
     "Mesh",
     "OsierError",
@@ -35,8 +41,11 @@ __all__ = [
     "Refiner",
     "Scan",
     "Scene",
+    "Surface",
     "Tessellation",
+    "Tessellator",
     "Texture",
+    "Triangles",
     "align",
     "bake",
     "compress",

@@ -14,7 +14,7 @@ Indices = NDArray[np.int32]
 MOST_ELEMENTS = 2**30 - 1
 
 
-def _numbers(name: str, value: Any, kinds: str, wanted: str) -> NDArray[Any]:
+def numbers(name: str, value: Any, kinds: str, wanted: str) -> NDArray[Any]:
     if hasattr(value, "detach"):
         value = value.detach().cpu()  # PyTorch
     elif hasattr(value, "__cuda_array_interface__") and hasattr(value, "get"):
@@ -31,7 +31,7 @@ def _numbers(name: str, value: Any, kinds: str, wanted: str) -> NDArray[Any]:
 def real(name: str, value: Any) -> Floats:
     """No copy is made of aligned float32."""
     with np.errstate(over="ignore"):
-        return np.require(_numbers(name, value, "fiu", "real numbers"), np.float32, "A")
+        return np.require(numbers(name, value, "fiu", "real numbers"), np.float32, "A")
 
 
 def _shaped(name: str, array: NDArray[Any], columns: int | None) -> NDArray[Any]:
@@ -56,7 +56,7 @@ def floats(name: str, value: Any, columns: int | None = None) -> Floats:
 
 
 def indices(name: str, value: Any, columns: int | None = None, least: int = 0) -> Indices:
-    array = _numbers(name, value, "iu", "integers")
+    array = numbers(name, value, "iu", "integers")
     if array.size and not least <= array.min() <= array.max() <= MOST_ELEMENTS:
         raise InputError(f"{name} holds {array.min() if array.min() < least else array.max()}, which is out of range")
     return _shaped(name, array.astype(np.int32), columns)
@@ -66,7 +66,7 @@ def polygons(name: str, value: Any) -> tuple[Indices, Indices | None]:
     """The corners of a table, of lists of any lengths or of a flat array; and the sizes, unless it is flat."""
     if isinstance(value, Sequence) and len(value) and all(hasattr(row, "__len__") for row in value):
         return indices(name, [corner for row in value for corner in row]), indices(name, [len(row) for row in value])
-    array = _numbers(name, value, "iu", "integers")
+    array = numbers(name, value, "iu", "integers")
     if array.ndim != 2:
         return indices(name, array), None
     return indices(name, array.ravel()), indices(name, np.full(len(array), array.shape[1]))

@@ -54,7 +54,7 @@ class FitResult(Sized):
         *fields(c_float, "rms_before rms_after median_before median_after largest_before largest_after"),
         *fields(c_float, "ignored kept_rms_before kept_rms_after surface_rms_before surface_rms_after"),
         *fields(c_float, "surface_largest_before surface_largest_after"),
-        *words("flipped supports worse"),
+        *words("flipped support_count worse"),
     )
 
 
@@ -68,7 +68,7 @@ class BakeDesc(Sized):
 
 
 class BakeResult(Sized):
-    _fields_ = (*words("struct_size covered missed overlapping"), *fields(c_float, "low high"))
+    _fields_ = (*words("struct_size covered_count missed_count overlapping_count"), *fields(c_float, "low high"))
 
 
 class HeightMap(Structure):

@@ -91,7 +91,37 @@ def call(name: str, *arguments: Any) -> None:
         for message in messages:
             warnings.warn(message, LeftOutWarning, stacklevel=4)
     if status:
-        raise _ERRORS.get(status, OsierError)(error.message.decode(errors="replace"))
+        raise _failure(status, error)
+
+
+def _failure(status: int, error: Error) -> OsierError:
+    return _ERRORS.get(status, OsierError)(error.message.decode(errors="replace"))
+
+
+class Job:
+    """Calls that give no warnings, made ready to run many times on other arrays. It runs on one thread at a time."""
+
+    def __init__(self) -> None:
+        self._error = Error()
+        self._calls: list[tuple[Any, tuple[Any, ...]]] = []
+        self._addresses: list[tuple[ctypes.c_uint64, int, int]] = []
+        self.most_copies = 1  # of the cage that one call takes
+
+    def add(self, name: str, *arguments: Any) -> None:
+        passed = (ctypes.byref(item) if isinstance(item, ctypes.Structure) else item for item in arguments)
+        self._calls.append((_function(name), (*passed, ctypes.byref(self._error))))
+
+    def bind(self, struct: ctypes.Structure, field: str, array: int, offset_bytes: int = 0) -> None:
+        """The field, or the view that it is, starts with an address within the array of this number."""
+        place = ctypes.c_uint64.from_buffer(struct, getattr(type(struct), field).offset)
+        self._addresses.append((place, array, offset_bytes))
+
+    def run(self, *addresses: int) -> None:
+        for place, array, offset_bytes in self._addresses:
+            place.value = addresses[array] + offset_bytes
+        for function, arguments in self._calls:
+            if status := function(*arguments):
+                raise _failure(status, self._error)
 
 
 def call_unchecked(name: str, *arguments: Any) -> int:
@@ -122,6 +152,12 @@ def _context(threads: int, asset_root: bytes | None) -> Handle:
 
 def context(threads: int = 0, asset_root: Folder = None) -> Handle:
     return _context(threads, None if asset_root is None else encoded(Path(asset_root).absolute()))
+
+
+def limit_bytes(own: Handle) -> int:
+    """The host memory that a context may hold."""
+    _function("osd_context_limit_bytes").restype = ctypes.c_uint64
+    return call_unchecked("osd_context_limit_bytes", own)
 
 
 def encoded(path: str | os.PathLike[str]) -> bytes:

@@ -1,4 +1,8 @@
-"""The structs of <osd/osd.h>, <osd/device.h>, <osd/prepare.h>, <osd/refine.h> and <osd/scene.h>."""
+"""The structs of the core's headers, and what those of the others are made with.
+
+tests/python/test_structs.py compares each with the compiler's. It finds the C name in the class's docstring, or else
+makes it from the class's own.
+"""
 
 from ctypes import CFUNCTYPE, Structure, c_char, c_char_p, c_float, c_uint32, c_uint64, c_void_p, sizeof
 from typing import Any
@@ -143,7 +147,53 @@ class Gradient(Sized):
 
 
 class EvaluatorDesc(Sized):
-    _fields_ = tuple(words("struct_size order vertex_width varying_width gradients"))
+    _fields_ = tuple(words("struct_size order vertex_width varying_width gradients transposed"))
+
+
+class WeightMatrix(Structure):
+    _fields_ = (*words("row_count column_count"), *pointers("starts weights"))
+
+
+class PointerFrame(Sized):
+    """osd_frame. Its inputs and outputs have the layout of a view."""
+
+    _fields_ = (
+        *words("struct_size skip_edits"),
+        *fields(Buffer, "cage refined cage_varying refined_varying"),
+        *pointers("edit_values"),
+        *fields(Buffer, "du dv normals"),
+    )
+
+
+class SurfaceInfo(Sized):
+    _fields_ = (
+        *words("struct_size cage_vertex_count cage_face_count face_count"),
+        ("table_bytes", c_uint64),
+        *pointers("first_faces"),
+    )
+
+
+class SamplerDesc(Sized):
+    _fields_ = tuple(words("struct_size width gradients"))
+
+
+class Batch(Sized):
+    _fields_ = (
+        *words("struct_size count"),
+        *pointers("locations"),
+        *fields(Buffer, "value du dv duu duv dvv"),
+        *pointers("outer faces uvs"),
+    )
+
+
+class BatchGradient(Sized):
+    _fields_ = (
+        *words("struct_size count"),
+        *pointers("locations"),
+        *fields(Buffer, "value du dv duu duv dvv cage"),
+        ("skip_edits", c_uint64),
+        *pointers("faces uvs"),
+    )
 
 
 class DeviceDesc(Sized):

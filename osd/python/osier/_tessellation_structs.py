@@ -45,3 +45,25 @@ class DeviceBuffer(Structure):
     """osd_buffer."""
 
     _fields_ = tuple(fields(c_uint64, "handle size_bytes allocation"))
+
+
+class TessellatorDesc(Sized):
+    _fields_ = (*words("struct_size split"), *pointers("rules"))
+
+
+class TessellationFrame(Sized):
+    _fields_ = (
+        *words("struct_size skip_edits"),
+        *pointers("goal"),
+        *fields(Buffer, "cage edit_values"),
+        *words("vertex_capacity triangle_capacity"),
+        *fields(Buffer, "positions normals du dv uvs locations indices base_faces counts"),
+    )
+
+
+class TessellationCounts(Structure):
+    _fields_ = (
+        *words("index_count instance_count first_index base_vertex first_instance vertex_count coarsened"),
+        ("looseness", c_float),
+        *fields(c_uint64, "wanted_vertex_count wanted_triangle_count"),
+    )

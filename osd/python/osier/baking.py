@@ -55,7 +55,7 @@ def bake(
     )
     out = structs.BakeResult()
     call("osd_bake", thread_workspace(device, threads), as_scan(scan).handle, *cage_arguments(cage), desc, out)
-    return Maps(normals, displacements, out.covered, out.missed, out.overlapping)
+    return Maps(normals, displacements, out.covered_count, out.missed_count, out.overlapping_count)
 
 
 def displace(cage: Mesh, heights: ArrayLike, level: int = 2, *, device: int | None = None, threads: int = 0) -> Refined:

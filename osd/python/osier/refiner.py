@@ -1,10 +1,11 @@
 """Refining one cage, once or for every frame."""
 
 import ctypes
+import importlib
 import os
+import warnings
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Any, Literal, get_args
 
 import numpy as np
@@ -13,15 +14,17 @@ from numpy.typing import ArrayLike
 from . import _arrays as arrays
 from . import _checks as checks
 from . import mesh as meshes
+from ._arrays import Array
 from ._checks import Floats, Indices
-from ._library import Folder, Handle, InputError, call, context
+from ._library import Folder, Handle, InputError, LeftOutWarning, call, context
+from ._maps import APPLY_EDITS, SKIP_EDITS
 from ._structs import Channel, MeshDesc, RefinerDesc, RefinerResult, TablesDesc
-from ._tables import Tables
+from ._tables import TANGENTS, VARYING, VERTICES, Tables
 from .attributes import Attribute, all_attributes, view_attribute
 from .mesh import Mesh, Polygons, Scheme
 
 Method = Literal["auto", "levels", "leap"]
-Array = Any  # NumPy, PyTorch or CuPy
+MatrixKind = Literal["scipy", "torch", "numpy"]
 _SPLIT_CREASES = 1
 
 
@@ -31,6 +34,16 @@ def _as_mesh(vertices: Mesh | ArrayLike, faces: Polygons | None, options: dict[s
     if isinstance(vertices, Mesh) or faces is None:
         raise TypeError("give vertices and faces, or a Mesh alone")
     return Mesh(vertices, faces, **options)
+
+
+class FaceVarying:
+    """Refines data with seams of its own, as a refiner does that of vertices. `faces` indexes the result."""
+
+    def __init__(self, tables: Tables, faces: Indices) -> None:
+        self._tables, self.faces = tables, faces
+
+    def __call__(self, values: Array, out: Array | None = None) -> Array:
+        return self._tables.apply(values, SKIP_EDITS, False, out)
 
 
 class Refiner:
@@ -55,7 +68,12 @@ class Refiner:
         self.level, self.limit = checks.whole("level", level, 15), bool(limit)
         self.method, self.threads = method, checks.whole("threads", threads, 1024)
         self._cage = Handle("mesh", context(self.threads), self.mesh.describe())
-        self._tables = self._build(limit=self.limit)
+        self._tables = self._prepare(limit=self.limit)
+        self._varying_tables = self._prepare(VARYING, varying=True)
+        self._normal_tables = self._prepare(tangents=True, split=_SPLIT_CREASES)
+        self._tangent_tables = self._prepare(TANGENTS, tangents=True, split=_SPLIT_CREASES)
+        self.vertex_count = self._tables.count  # which builds these, and leaves the others until they are wanted
+        self._last_channel: tuple[tuple[bytes, int, bool], FaceVarying] | None = None
         self._attributes: dict[bool, dict[str, Attribute]] = {}
 
     def __reduce__(self) -> tuple[Any, ...]:
@@ -68,8 +86,8 @@ class Refiner:
         )
         return TablesDesc(level_count=self.level, scheme=scheme, method=method, **fields)
 
-    def _build(self, **fields: Any) -> Tables:
-        return Tables(context(self.threads), self._cage, self._rules(**fields))
+    def _prepare(self, output: int = VERTICES, **fields: Any) -> Tables:
+        return Tables(context(self.threads), self._cage, self.mesh, self._rules(**fields), output)
 
     def _whole(self, **options: bool) -> MeshDesc:
         """The library's refined mesh, with all that the cage carries. It keeps its own arrays alive."""
@@ -83,7 +101,10 @@ class Refiner:
     def refine_attributes(self, *, limit: bool = False) -> dict[str, Attribute]:
         """The cage's attributes by name, with "uv" and "colour". With `limit`, those at corners go to the limit too."""
         if limit not in self._attributes:
-            desc, corners = self._whole(attributes_only=True, limit_corners=bool(limit)), self._tables.info.index_count
+            desc, corners = (
+                self._whole(attributes_only=True, limit_corners=bool(limit)),
+                self._tables.built.info.index_count,
+            )
             found = [view_attribute(entry, corners, desc) for entry in all_attributes(desc)]
             self._attributes[limit] = {attribute.name: attribute for attribute in found}
         return dict(self._attributes[limit])
@@ -93,26 +114,49 @@ class Refiner:
 
         CUDA arrays are refined where they lie, on the current stream. Gradients flow back to a PyTorch tensor.
         """
-        skip_edits = bool(skip_edits) or not self.mesh.edits
-        if not (arrays.is_tensor(data) and data.requires_grad):
-            return self._tables.refine(data, out, skip_edits)
-        if out is not None:
-            raise InputError("out cannot be used with a tensor that requires a gradient")
-        from .autograd import Refine
+        return self._tables.apply(data, SKIP_EDITS if skip_edits else APPLY_EDITS, False, out)
 
-        return Refine.apply(data, self._tables, skip_edits)
+    def varying(self, data: Array, out: Array | None = None) -> Array:
+        """As a call, but interpolates linearly within each face, as for colours or weights. Edits do not apply."""
+        return self._varying_tables.apply(data, SKIP_EDITS, False, out)
 
     def transpose(self, gradient: Array, *, skip_edits: bool = False) -> Array:
         """Takes a gradient at the refined vertices back to the cage."""
-        return self._tables.transpose(gradient, bool(skip_edits))
+        return self._tables.apply(gradient, SKIP_EDITS if skip_edits else APPLY_EDITS, True)
 
     def normals(self, positions: Array) -> Array:
         """Unit normals of the limit surface, which `face_normals` indexes. Hard edges have one for each side."""
-        return self._normal_tables.normals(positions)
+        positions = arrays.positions(positions, self._tables.cage_count)
+        if arrays.is_tensor(positions):
+            return arrays.autograd().normals(positions, self._normal_tables.key, self._tangent_tables.key)
+        return self._normal_tables.run(positions, APPLY_EDITS, False)
+
+    def weights(self, kind: MatrixKind = "scipy", *, varying: bool = False) -> Any:
+        """The sparse matrix, by rows, that takes the cage's data to the refined data. It leaves out value edits.
+
+        It is a `scipy.sparse.csr_array`, or a tensor on the CPU. "numpy" gives (weights, columns, row starts).
+        """
+        checks.choice("kind", kind, get_args(MatrixKind))
+        tables = self._varying_tables if varying else self._tables
+        if tables.edit_value_count and not varying:
+            warnings.warn("the weights leave out the mesh's value edits", LeftOutWarning, stacklevel=2)
+        weights, columns, starts = tables.weights()
+        shape = tables.count, tables.cage_count
+        if kind == "scipy":
+            return importlib.import_module("scipy.sparse").csr_array((weights, columns, starts), shape)
+        if kind == "torch":
+            torch = importlib.import_module("torch")
+            return torch.sparse_csr_tensor(*map(torch.from_numpy, (starts, columns, weights)), shape)
+        return weights, columns, starts
 
     @property
-    def vertex_count(self) -> int:
-        return int(self._tables.info.vertex_count)
+    def location_faces(self) -> Indices:
+        """Where each vertex lies on the limit surface, as Ptex numbers faces; -1 for a vertex in no face."""
+        return self._tables.locations[:, 0]
+
+    @property
+    def location_uvs(self) -> Floats:
+        return self._tables.locations[:, 1:].view(np.float32)
 
     @property
     def base_faces(self) -> Indices:
@@ -121,13 +165,13 @@ class Refiner:
 
     @property
     def face_sizes(self) -> Indices:
-        info = self._tables.info
+        info = self._tables.built.info
         return (
             np.full(info.face_count, info.face_size, np.int32) if self.level else self.mesh.face_sizes[self.base_faces]
         )
 
     def _as_faces(self, corners: Indices) -> Indices:
-        sizes = [self._tables.info.face_size] if self.level else np.unique(self.face_sizes)
+        sizes = [self._tables.built.info.face_size] if self.level else np.unique(self.face_sizes)
         return corners.reshape(-1, sizes[0]) if len(sizes) == 1 else corners
 
     @property
@@ -151,20 +195,27 @@ class Refiner:
         self, values: Array, face_values: Polygons, *, limit: bool = False
     ) -> tuple[Array, Indices]:
         """Refines data with seams of its own, such as a second UV set, and returns it with its faces."""
+        values = arrays.floats("the values", values)
+        channel = self.face_varying(face_values, values.shape[values.ndim // 3] if values.ndim else 0, limit=limit)
+        return channel(values), channel.faces
+
+    def face_varying(self, face_values: Polygons, count: int | None = None, *, limit: bool = False) -> "FaceVarying":
+        """Tables for such data, to call for each frame. By default, `count` is just enough values for the indices."""
         corners = checks.polygons("face_values", face_values)[0]
         if len(corners) != len(self.mesh.faces):
             raise InputError(f"face_values has {len(corners)} corners, and the mesh has {len(self.mesh.faces)}")
-        count = checks.whole("the number of values", len(values), checks.MOST_ELEMENTS)
-        tables = self._build(limit=bool(limit), channel=Channel(corners.ctypes.data, count))
-        return tables.refine(values), self._as_faces(tables.corners)
+        count = int(corners.max(initial=-1)) + 1 if count is None else count
+        channel = Channel(corners.ctypes.data, checks.whole("the number of values", count, checks.MOST_ELEMENTS))
+        key, last = (corners.tobytes(), count, bool(limit)), self._last_channel
+        if last is None or last[0] != key:
+            tables = self._prepare(limit=bool(limit), channel=channel)
+            tables.desc.kept = corners
+            self._last_channel = last = key, FaceVarying(tables, self._as_faces(tables.corners))
+        return last[1]
 
     def _refined_uvs(self, limit: bool) -> tuple[Floats | None, Indices | None]:
         uvs = self.refine_attributes(limit=limit).get("uv")
         return (None, None) if uvs is None or uvs.indices is None else (uvs.values, self._as_faces(uvs.indices))
-
-    @cached_property
-    def _normal_tables(self) -> Tables:
-        return self._build(tangents=True, split=_SPLIT_CREASES)
 
     def frame(self, positions: Array | None = None, *, normals: bool = False) -> "Refined":
         """The whole refined mesh for these positions, or for the cage's own."""

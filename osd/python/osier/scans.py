@@ -158,6 +158,11 @@ class Projector:
         self._handle = Handle("projector", _workspace(device, threads), *cage_arguments(cage))
         self._lock = threading.Lock()
 
+    def load(self, positions: ArrayLike) -> None:
+        """Takes new positions for the cage's vertices."""
+        with self._lock:
+            call("osd_projector_load", self._handle, _points("positions", positions))
+
     def nearest(self, queries: ArrayLike) -> Projection:
         points = _points("queries", queries)
         locations, distances = np.empty((points.count, 3), np.int32), np.empty(points.count, np.float32)
@@ -245,7 +250,8 @@ def fit(
     positions = np.empty_like(cage.vertices)
     call("osd_fit", projector, as_scan(scan).handle, desc, address(positions), ctypes.c_size_t(positions.size), out)
     result = Fit(cage.replace(vertices=positions), *(getattr(out, name) for name in Fit._fields[1:]))
-    vars(result).update({name: getattr(out, name) for name in Fit.__annotations__}, worse=bool(out.worse))
+    report = {name: getattr(out, name) for name in Fit.__annotations__ if name != "supports"}
+    vars(result).update(report, supports=out.support_count, worse=bool(out.worse))
     if result.worse:
         warnings.warn("the fit made the cage worse; check that the scan is aligned and covers it", stacklevel=2)
     return result

@@ -13,8 +13,8 @@ from . import _tessellation_structs as structs
 from . import mesh as meshes
 from ._checks import Floats, Indices
 from ._library import Folder, Handle, InputError, address, call, call_unchecked, context, copied
-from ._structs import Buffer, DeviceDesc, MeshDesc
-from ._tables import CPU, CUDA
+from ._places import Place
+from ._structs import Buffer, MeshDesc
 from .attributes import listed_attributes, view_attribute
 from .mesh import Mesh
 from .scans import cage_arguments
@@ -83,6 +83,31 @@ def _default_tolerance(cage: Mesh) -> float:
     return DEFAULT_SHARE * math.hypot(*np.ptp(cage.vertices.astype(float), axis=0)) or 1.0
 
 
+def read_goal(
+    cage: Mesh,
+    tolerance: float | None,
+    edge_length: float | None,
+    rates: ArrayLike | None,
+    camera: Camera | None,
+    max_triangles: int | None,
+) -> tuple[structs.Goal, float]:
+    """The goal, which still lacks any rates, and its amount."""
+    if sum(goal is not None for goal in (tolerance, edge_length, rates)) > 1:
+        raise InputError("give only one of tolerance, edge_length and rates")
+    amount = edge_length if tolerance is None else tolerance
+    if amount is None and camera is not None:
+        raise InputError("a camera needs a tolerance or an edge length, in pixels")
+    if amount is None:
+        amount = _default_tolerance(cage) if rates is None else 1.0
+    if max_triangles is not None and checks.whole("max_triangles", max_triangles, checks.MOST_ELEMENTS) == 0:
+        raise InputError("max_triangles must be 1 or more")
+    view = None if camera is None else _describe(camera)
+    kind = RATES if rates is not None else TOLERANCE if edge_length is None else EDGE_LENGTH
+    goal = structs.Goal(kind=kind, amount=amount, camera=None if view is None else ctypes.addressof(view))
+    goal.kept = view
+    return goal, amount
+
+
 def tessellate(
     cage: Mesh,
     tolerance: float | None = None,
@@ -100,21 +125,9 @@ def tessellate(
     With a camera the first two are in pixels. The default is a tolerance of 0.05% of the bounding box's diagonal.
     """
     mesh, rules = cage_arguments(cage)
-    if sum(goal is not None for goal in (tolerance, edge_length, rates)) > 1:
-        raise InputError("give only one of tolerance, edge_length and rates")
-    amount = edge_length if tolerance is None else tolerance
-    if amount is None and camera is not None:
-        raise InputError("a camera needs a tolerance or an edge length, in pixels")
-    if amount is None:
-        amount = _default_tolerance(cage) if rates is None else 1.0
-    if max_triangles is not None and checks.whole("max_triangles", max_triangles, checks.MOST_ELEMENTS) == 0:
-        raise InputError("max_triangles must be 1 or more")
-    view = None if camera is None else _describe(camera)
-    kind = RATES if rates is not None else TOLERANCE if edge_length is None else EDGE_LENGTH
-    goal = structs.Goal(kind=kind, amount=amount, camera=None if view is None else ctypes.addressof(view))
+    goal, amount = read_goal(cage, tolerance, edge_length, rates, camera, max_triangles)
     own = context(checks.whole("threads", threads, 1024))
-    index = 0 if device is None else checks.whole("device", device, 2**31)
-    place = Handle("device", own, DeviceDesc(backend=CPU if device is None else CUDA, index=index))
+    place = Place(None if device is None else checks.whole("device", device, 2**31)).open(own)
     desc = structs.TessellateDesc(
         normals=bool(normals),
         goal=ctypes.addressof(goal),
