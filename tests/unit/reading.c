@@ -65,6 +65,7 @@ static const file squares[] = {
     FILE_OF(PLY FACES(2) "end_header\n0 0 0 1 0 0 0 1 0 1 1 0 3 0 1 2 3 2 1 3", ""),
     FILE_OF(PLY FACES(2) "end_header\n" POINTS "3\n0 1 2\n3\n2 1 3\n", ""),
     FILE_OF(PLY FACES(2) "end_header\n" POINTS TRIANGLES "3 0 1 3\n", ":16: what follows the rows"),
+    FILE_OF(PLY "Made by hand\n" FACES(2) "end_header\n" POINTS TRIANGLES, ":7: a line that PLY headers do not have"),
     FILE_OF(PLY "property list uchar int ring\n" FACES(2) "end_header\n" POINTS TRIANGLES, "'ring' is left out"),
     FILE_OF(PLY FACES(2) "element edge 1\nproperty int a\nend_header\n" POINTS TRIANGLES "1\n", "'edge' is left out"),
     FILE_OF(PLY "element tristrips 1\nproperty list int int vertex_indices\nend_header\n" POINTS

@@ -114,20 +114,32 @@ static osd_status read_comment(osd_text *line, osd_pool *pool, osd_contents *out
     return fits ? OSD_OK : OSD_NO_MEMORY(error);
 }
 
+static bool is_keyword(osd_word word) {
+    static const char *const keywords[] = {"", "ply", "PLY", "format", "element", "property", "comment", "obj_info"};
+    for (size_t i = 0; i < OSD_COUNT_OF(keywords); ++i)
+        if (osd_word_is(word, keywords[i])) return true;
+    return false;
+}
+
 osd_status osd_ply_header_read(const osd_source *source, osd_ply_header *out, osd_contents *contents) {
     osd_pool *pool = source->pool;
     osd_error *error = source->error;
     *out = (osd_ply_header){.body = {source->name, source->bytes, source->bytes + source->size, 1}};
     if (osd_is_utf16(source->bytes, source->size))
         OSD_TRY(osd_text_open(source->name, source->bytes, source->size, pool, &out->body, error));
+    osd_line_tally strays = {0};
     while (out->body.at < out->body.end) {
         osd_text line = take_line(&out->body);
         const osd_word keyword = next_word(&line);
-        if (osd_word_is(keyword, "end_header")) return check_counts(out, error);
+        if (osd_word_is(keyword, "end_header")) {
+            osd_line_tally_warn(strays, pool->context, source->name, "a line that PLY headers do not have is left out");
+            return check_counts(out, error);
+        }
         if (osd_word_is(keyword, "format")) OSD_TRY(read_format(&line, out, error));
         if (osd_word_is(keyword, "element")) OSD_TRY(read_element(&line, pool, out, error));
         if (osd_word_is(keyword, "property")) OSD_TRY(read_property(&line, pool, out, error));
         if (osd_word_is(keyword, "comment")) OSD_TRY(read_comment(&line, pool, contents, error));
+        if (!is_keyword(keyword)) osd_line_tally_add(&strays, line.line);
     }
     return OSD_FAIL_AT(error, OSD_ERROR_INPUT, source->name, 0, "the PLY header has no 'end_header'");
 }

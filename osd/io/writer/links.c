@@ -9,13 +9,14 @@ static bool is_absolute(const char *name) {
     return name[0] == '/' || name[0] == '\\' || (name[0] != '\0' && name[1] == ':') || strstr(name, "://") != NULL;
 }
 
-/* Both are absolute, and end in a slash. Folders that share no more than the root are not likely to move together, and
- * on two drives have no relative way at all, so that way starts from the root. NULL when out of memory. */
+/* Both are absolute, and end in a slash. The way is relative even through the root, since Blender follows no other.
+ * Between two drives or servers there is none such. NULL when out of memory. */
 static char *way_between(const char *from, const char *to, osd_pool *pool) {
-    size_t shared = 0, steps_up = 0, shared_folders = 0;
+    size_t shared = 0, steps_up = 0, shared_slashes = 0;
     for (size_t i = 0; from[i] != '\0' && from[i] == to[i]; ++i)
-        if (from[i] == '/') shared = i + 1, ++shared_folders;
-    if (shared_folders < 2 && from[shared] != '\0' && to[shared] != '\0')
+        if (from[i] == '/') shared = i + 1, ++shared_slashes;
+    const bool is_remote = strncmp(from, "//", 2) == 0 || strncmp(to, "//", 2) == 0;
+    if (shared_slashes < (is_remote ? 4u : 1u)) /* as in "//server/share/" and "C:/" */
         return OSD_COPY(pool, char, to, strlen(to) + 1);
     for (const char *at = from + shared; *at != '\0'; ++at) steps_up += *at == '/';
     const size_t rest = strlen(to + shared) + 1;
