@@ -6,7 +6,7 @@
 #define EXIT_STATUS "0 done, 1 bad input or failure, 2 bad usage."
 
 const app_flag_spec app_flags[] = {
-    {APP_OUTPUT, "--output", "FILE", "the file to write, .obj, or binary .ply, .stl or .glb; also -o"},
+    {APP_OUTPUT, "--output", "FILE", "the file to write, .obj or .gltf, or binary .ply, .stl or .glb; also -o"},
     {APP_MOVED_OUTPUT, "--output", "FILE",
      "write the moved source's points, colours and faces, .ply, .obj or .stl; also -o"},
     {APP_CAGE_OUTPUT, "--output", "FILE", "the OBJ file to write; also -o"},

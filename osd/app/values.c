@@ -54,10 +54,11 @@ static bool parse_positive(const char *text, float *out) {
 
 static const char *apply_output(app_flag flag, const char *path, app_options *o) {
     o->output = path;
-    o->format = app_has_ending(path, ".glb")   ? OSD_FORMAT_GLB
-                : app_has_ending(path, ".stl") ? OSD_FORMAT_STL
-                : app_has_ending(path, ".ply") ? OSD_FORMAT_PLY
-                                               : OSD_FORMAT_OBJ;
+    o->format = app_has_ending(path, ".glb")    ? OSD_FORMAT_GLB
+                : app_has_ending(path, ".gltf") ? OSD_FORMAT_GLTF
+                : app_has_ending(path, ".stl")  ? OSD_FORMAT_STL
+                : app_has_ending(path, ".ply")  ? OSD_FORMAT_PLY
+                                                : OSD_FORMAT_OBJ;
     const bool is_obj = app_has_ending(path, ".obj");
     switch (flag) {
     case APP_MOVED_OUTPUT:
@@ -67,7 +68,8 @@ static const char *apply_output(app_flag flag, const char *path, app_options *o)
     case APP_DDS_OUTPUT: return app_has_ending(path, ".dds") ? NULL : "a name that ends in .dds";
     case APP_PNG_OUTPUT: return app_has_ending(path, ".png") ? NULL : "a name that ends in .png";
     case APP_CAGE_OUTPUT: return is_obj ? NULL : "a name that ends in .obj";
-    default: return is_obj || o->format != OSD_FORMAT_OBJ ? NULL : "a name that ends in .obj, .ply, .stl or .glb";
+    default:
+        return is_obj || o->format != OSD_FORMAT_OBJ ? NULL : "a name that ends in .obj, .ply, .stl, .glb or .gltf";
     }
 }
 

@@ -8,9 +8,9 @@
 #define ABOUT "Osier evaluates subdivision surfaces on the CPU and on NVIDIA GPUs."
 
 static const app_command commands[] = {
-    {PROGRAM "subdivide", "IN -o OUT.{obj,ply,stl,glb} [options]",
+    {PROGRAM "subdivide", "IN -o OUT.{obj,ply,stl,glb,gltf} [options]",
      "Subdivide an OBJ, PLY, STL, OFF or glTF cage, with its UVs, colours and names.\n"
-     "From glTF to .glb, the whole scene is kept, with its skins and morph targets.\n"
+     "From glTF to glTF, the whole scene is kept, with its skins and morph targets.\n"
      "Vertices come in the stable order. Options override the file's tags. The output\n"
      "appears whole or not at all.\n\n"
      "Example: osier subdivide meshes/pawn.obj --level 4 --limit --normals -o pawn.glb\n"
@@ -19,7 +19,7 @@ static const app_command commands[] = {
      APP_FLAGS(APP_OUTPUT, APP_RULES, APP_SHADING, APP_MACHINE, APP_METHOD, APP_FRAMES, APP_SKIP_EXISTING, APP_DISPLACE,
                APP_RANGE),
      cli_subdivide, .roles = {"cage"}},
-    {PROGRAM "tessellate", "IN -o OUT.{obj,ply,stl,glb} [options]",
+    {PROGRAM "tessellate", "IN -o OUT.{obj,ply,stl,glb,gltf} [options]",
      "Triangulate a cage's limit surface to a tolerance, with no cracks.\n"
      "Each face gets the triangles that it needs. Give one of --tolerance, --edge-length\n"
      "and --pixels; the last takes a camera, whose y is up.\n\n"

@@ -6,7 +6,8 @@
 static const osd_format_writer *const formats[] = {[OSD_FORMAT_OBJ] = &osd_obj_writer,
                                                    [OSD_FORMAT_PLY] = &osd_ply_writer,
                                                    [OSD_FORMAT_GLB] = &osd_glb_writer,
-                                                   [OSD_FORMAT_STL] = &osd_stl_writer};
+                                                   [OSD_FORMAT_STL] = &osd_stl_writer,
+                                                   [OSD_FORMAT_GLTF] = &osd_gltf_writer};
 
 static osd_status check_values(const char *path, const char *name, const float *values, uint64_t count, uint32_t width,
                                osd_error *error) {
@@ -39,7 +40,7 @@ static osd_status check(osd_writer *w, osd_format format) {
     const osd_mesh_desc *d = w->mesh;
     const osd_origin origin = {.file = w->draft.path};
     OSD_REQUIRE(d->positions, w->error);
-    if (d->face_count != 0 || format == OSD_FORMAT_GLB)
+    if (d->face_count != 0 || format == OSD_FORMAT_GLB || format == OSD_FORMAT_GLTF)
         OSD_TRY(osd_faces_check(d, &origin, &w->corner_count, w->error));
     OSD_TRY(osd_attributes_check_indices(w->attributes, w->corner_count, w->error));
     OSD_TRY(check_values(origin.file, "vertex", d->positions, d->vertex_count, 3, w->error));

@@ -1,5 +1,6 @@
 """glTF as an input: into one mesh, and into glTF again with its whole scene."""
 
+import base64
 import json
 import re
 import subprocess
@@ -101,6 +102,18 @@ def test_all_but_the_triangles_is_kept(convert, cube, tmp_path):
     assert "OUR_outline is left out" in convert.said
     subprocess.run(["assimp", "export", "out.glb", "theirs.obj"], cwd=tmp_path, check=True, capture_output=True)
     assert len(read_obj(tmp_path / "theirs.obj")) == 2 * 12 * 3 * 4 * 2
+
+
+@pytest.mark.parametrize("source", ["in.gltf", "in.obj"])
+@pytest.mark.parametrize("words", [1, 2, 3])  # so that base64 ends in each of its ways
+def test_text_holds_what_the_binary_file_does(osier, cube, tmp_path, source, words):
+    cube.view(b"more" * words)
+    osier("subdivide", cube.write(tmp_path / "in.gltf"), "--level", 0, "-o", "in.obj")
+    for output in "out.glb", "out.GLTF":
+        osier("subdivide", source, "--level", 4, "-o", output)
+    text, binary = json.loads((tmp_path / "out.GLTF").read_text()), Glb(tmp_path / "out.glb")
+    uri = text["buffers"][0].pop("uri")
+    assert (text, uri) == (binary, "data:application/octet-stream;base64," + base64.b64encode(binary.data).decode())
 
 
 def test_a_morph_is_refined_with_the_surface_and_turns_its_normals(convert, twin):

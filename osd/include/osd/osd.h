@@ -304,7 +304,13 @@ OSD_API const osd_attribute *osd_mesh_attribute(const osd_mesh *mesh, uint32_t i
 OSD_API osd_status osd_mesh_join(osd_context *context, const osd_mesh *const *meshes, uint32_t count, osd_mesh **out,
                                  osd_error *error);
 
-typedef enum osd_format { OSD_FORMAT_OBJ = 0, OSD_FORMAT_PLY = 1, OSD_FORMAT_GLB = 2, OSD_FORMAT_STL = 3 } osd_format;
+typedef enum osd_format {
+    OSD_FORMAT_OBJ = 0,
+    OSD_FORMAT_PLY = 1,
+    OSD_FORMAT_GLB = 2,
+    OSD_FORMAT_STL = 3,
+    OSD_FORMAT_GLTF = 4 /* as text, with its data inside it in base64 */
+} osd_format;
 
 /** Writes the positions, faces, attributes and names of `mesh`; to OBJ, also its tags but for edits. A warning names
  * whatever the format has no place for. OBJ and PLY need no faces. The file appears whole or not at all: a

@@ -46,7 +46,7 @@ OSD_API osd_status osd_scene_cage(osd_scene *scene, uint32_t index, osd_mesh **o
  * targets, are made to suit the mesh's normals. */
 OSD_API osd_status osd_scene_replace(osd_scene *scene, uint32_t index, const osd_mesh_desc *mesh, osd_error *error);
 
-/** Writes a .glb that holds its buffers and images, whole or not at all. */
+/** Writes one file that holds its buffers and images, whole or not at all: text if it is named .gltf, or else .glb. */
 OSD_API osd_status osd_scene_write(osd_scene *scene, const char *path, osd_error *error);
 
 /* Enough of a material for a preview. */

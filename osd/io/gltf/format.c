@@ -33,7 +33,7 @@ osd_status osd_glb_check_size(const char *path, uint64_t size, osd_error *error)
     return OSD_FAIL_AT(error, OSD_ERROR_LIMIT, path, 0, "a .glb file holds at most 4 GiB; write .ply instead");
 }
 
-osd_status osd_glb_begin(osd_draft *draft, osd_bytes json, uint64_t data_bytes, osd_error *error) {
+static osd_status begin_binary(osd_draft *draft, osd_bytes json, uint64_t data_bytes, osd_error *error) {
     const uint64_t json_bytes = osd_gltf_padded(json.size);
     const uint64_t size = OSD_GLB_HEADER_BYTES + OSD_GLB_CHUNK_HEADER_BYTES + json_bytes +
                           (data_bytes != 0 ? OSD_GLB_CHUNK_HEADER_BYTES + data_bytes : 0);
@@ -45,4 +45,24 @@ osd_status osd_glb_begin(osd_draft *draft, osd_bytes json, uint64_t data_bytes, 
     OSD_TRY(osd_draft_write(draft, json.data, json.size, error));
     OSD_TRY(osd_draft_write(draft, "   ", (size_t)json_bytes - json.size, error));
     return osd_draft_write(draft, data_header, data_bytes != 0 ? OSD_GLB_CHUNK_HEADER_BYTES : 0, error);
+}
+
+#define BUFFER_END "}]}" /* closes the buffer, the list of buffers, and the root */
+
+osd_status osd_gltf_begin(osd_draft *draft, const osd_base64 *encoder, osd_bytes json, uint64_t data_bytes,
+                          osd_error *error) {
+    static const char uri[] = ",\"uri\":\"data:application/octet-stream;base64,";
+    if (encoder == NULL) return begin_binary(draft, json, data_bytes, error);
+    if (data_bytes == 0) return osd_draft_write(draft, json.data, json.size, error);
+    json.size -= strlen(BUFFER_END);
+    OSD_ASSERT(memcmp(json.data + json.size, BUFFER_END, strlen(BUFFER_END)) == 0);
+    OSD_TRY(osd_draft_write(draft, json.data, json.size, error));
+    return osd_draft_write(draft, uri, strlen(uri), error);
+}
+
+osd_status osd_gltf_end(osd_draft *draft, const osd_base64 *encoder, uint64_t data_bytes, osd_error *error) {
+    static const char end[] = "\"" BUFFER_END "\n";
+    if (encoder == NULL || data_bytes == 0) return OSD_OK;
+    OSD_TRY(osd_base64_finish(encoder, draft, error));
+    return osd_draft_write(draft, end, strlen(end), error);
 }

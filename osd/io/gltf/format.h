@@ -2,6 +2,7 @@
 #ifndef OSD_IO_GLTF_FORMAT_H
 #define OSD_IO_GLTF_FORMAT_H
 
+#include "io/file/base64.h"
 #include "io/link/link.h"
 
 typedef enum osd_gltf_component {
@@ -40,7 +41,10 @@ const char *osd_gltf_image_type(osd_bytes image);
 
 /* Fails for a file that is too large for the format. */
 osd_status osd_glb_check_size(const char *path, uint64_t size, osd_error *error);
-/* Writes all that comes before the binary chunk's data, of which there is a multiple of 4 bytes. */
-osd_status osd_glb_begin(osd_draft *draft, osd_bytes json, uint64_t data_bytes, osd_error *error);
+/* These write all that comes before and after the buffer's data, of which there is a multiple of 4 bytes. If there is
+ * any, the JSON ends with that buffer. With an encoder the file is a .gltf, and without one a .glb. */
+osd_status osd_gltf_begin(osd_draft *draft, const osd_base64 *encoder, osd_bytes json, uint64_t data_bytes,
+                          osd_error *error);
+osd_status osd_gltf_end(osd_draft *draft, const osd_base64 *encoder, uint64_t data_bytes, osd_error *error);
 
 #endif

@@ -1,4 +1,4 @@
-/* Binary glTF 2.0. Vertices and triangles are made as they are written, so the file is never in memory. */
+/* glTF 2.0. Vertices and triangles are made as they are written, so the file is never in memory. */
 #include "base/vec.h"
 #include "io/gltf/layout.h"
 #include "io/writer/polygon.h"
@@ -126,7 +126,7 @@ static osd_status write_chunks(osd_gltf_layout *g) {
     osd_json json = {.pool = w->pool};
     osd_gltf_describe(g, vertex_bytes, index_bytes, &json);
     if (json.failed) return OSD_NO_MEMORY(w->error);
-    OSD_TRY(osd_glb_begin(&w->draft, (osd_bytes){json.text.items, json.text.count}, data_bytes, w->error));
+    OSD_TRY(osd_gltf_begin(&w->draft, w->base64, (osd_bytes){json.text.items, json.text.count}, data_bytes, w->error));
     for (uint32_t i = 0; i < g->primitives.count; ++i)
         OSD_TRY(osd_gltf_place(g, &g->primitives.items[i], write_vertices));
     for (uint32_t i = 0; i < g->primitives.count; ++i) OSD_TRY(write_triangles(g, &g->primitives.items[i]));
@@ -135,7 +135,8 @@ static osd_status write_chunks(osd_gltf_layout *g) {
         OSD_TRY(osd_write_bytes(w, image.data, image.size));
         OSD_TRY(osd_write_bytes(w, "\0\0\0", (size_t)osd_gltf_padded(image.size) - image.size));
     }
-    return OSD_OK;
+    OSD_TRY(osd_writer_flush(w));
+    return osd_gltf_end(&w->draft, w->base64, data_bytes, w->error);
 }
 
 static osd_status write_glb(osd_writer *w) {
@@ -158,4 +159,13 @@ static osd_status write_glb(osd_writer *w) {
     return OSD_OK;
 }
 
+static osd_status write_text(osd_writer *w) {
+    osd_base64 encoder = {0};
+    w->base64 = &encoder;
+    const osd_status status = write_glb(w);
+    w->base64 = NULL;
+    return status;
+}
+
 const osd_format_writer osd_glb_writer = {write_glb, .forecast = forecast_glb};
+const osd_format_writer osd_gltf_writer = {write_text, .forecast = forecast_glb};

@@ -7,26 +7,6 @@
 
 /* ---- URIs ---- */
 
-/* RFC 4648, in either alphabet: each character gives six bits. In place. */
-static bool decode_base64(char *text, osd_bytes *out) {
-    uint32_t bits = 0, held = 0;
-    *out = (osd_bytes){text, 0};
-    for (const char *at = text; *at != '\0' && *at != '='; ++at) {
-        const char c = *at;
-        if (c == '\n' || c == '\r' || c == ' ') continue;
-        const int value = c >= 'A' && c <= 'Z'   ? c - 'A'
-                          : c >= 'a' && c <= 'z' ? c - 'a' + 26
-                          : c >= '0' && c <= '9' ? c - '0' + 52
-                          : c == '+' || c == '-' ? 62
-                          : c == '/' || c == '_' ? 63
-                                                 : -1;
-        if (value < 0) return false;
-        bits = (bits & 0xFFu) << 6 | (uint32_t)value, held += 6;
-        if (held >= 8) held -= 8, text[out->size++] = (char)(bits >> held & 0xFFu);
-    }
-    return true;
-}
-
 /* In place. A '%' that starts no escape stands for itself, since many exporters write names as they are. */
 static void decode_percents(char *text) {
     for (const char *at = text; (*text = *at) != '\0'; ++text) {
@@ -43,8 +23,9 @@ static osd_status read_uri(const osd_gltf *g, const osd_json_value *uri, osd_byt
         decode_percents(text);
         return osd_link_read((osd_link){g->folder, NULL, text, UINT64_MAX}, g->pool, out, error);
     }
-    char *mark = strstr(text, ";base64,");
-    if (mark != NULL && decode_base64(mark + strlen(";base64,"), out)) return OSD_OK;
+    char *mark = strstr(text, ";base64,"), *data = mark != NULL ? mark + strlen(";base64,") : NULL;
+    out->data = data;
+    if (data != NULL && osd_base64_decode(data, &out->size)) return OSD_OK;
     return OSD_FAIL(error, OSD_ERROR_INPUT, "the data is not in base64");
 }
 

@@ -1,6 +1,7 @@
-/* Writes a scene as one .glb file. All of the JSON is copied as it stands, but for the meshes and the lists that lead
- * to data. Whatever stays in those keeps its number, since an extension that we do not know may refer to it. The
- * numbers of what only the old triangles used go to the new arrays. */
+/* Writes a scene as one .glb or .gltf file. All of the JSON is copied as it stands, but for the meshes and the lists
+ * that lead to data. Whatever stays in those keeps its number, since an extension that we do not know may refer to it.
+ * The numbers of what only the old triangles used go to the new arrays. */
+#include "io/reader/contents.h"
 #include "io/scene/scene.h"
 
 #include <inttypes.h>
@@ -274,19 +275,20 @@ static void add_extensions_used(packer *p) {
 static osd_status write_chunks(const packer *p, osd_draft *draft, uint64_t data_bytes) {
     enum { PIECE_BYTES = 1 << 24 }; /* between reports */
     osd_error *error = p->g->error;
+    osd_base64 text = {0}, *encoder = osd_name_ends_in(draft->path, ".gltf") ? &text : NULL;
     uint64_t done = 0;
-    OSD_TRY(osd_glb_begin(draft, (osd_bytes){p->json.text.items, p->json.text.count}, data_bytes, error));
+    OSD_TRY(osd_gltf_begin(draft, encoder, (osd_bytes){p->json.text.items, p->json.text.count}, data_bytes, error));
     for (uint32_t i = 0; i < p->views.list.count; ++i) {
         const osd_bytes bytes = p->views.list.items[i].bytes;
         for (size_t at = 0; at < bytes.size; at += PIECE_BYTES) {
             if (!osd_draft_report(draft, (float)(done + at) / (float)data_bytes)) return OSD_CANCELLED(error);
-            OSD_TRY(osd_draft_write(draft, bytes.data + at,
-                                    bytes.size - at < PIECE_BYTES ? bytes.size - at : PIECE_BYTES, error));
+            OSD_TRY(osd_base64_write(encoder, draft, bytes.data + at,
+                                     bytes.size - at < PIECE_BYTES ? bytes.size - at : PIECE_BYTES, error));
         }
-        OSD_TRY(osd_draft_write(draft, "\0\0\0", (size_t)osd_gltf_padded(bytes.size) - bytes.size, error));
+        OSD_TRY(osd_base64_write(encoder, draft, "\0\0\0", (size_t)osd_gltf_padded(bytes.size) - bytes.size, error));
         done += bytes.size;
     }
-    return OSD_OK;
+    return osd_gltf_end(draft, encoder, data_bytes, error);
 }
 
 bool osd_scene_pack(osd_scene *scene, const char *path, osd_pool *scratch) {

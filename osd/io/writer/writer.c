@@ -12,15 +12,15 @@ enum {
     MOST_FULL_CHUNKS = 4
 }; /* more threads share that much memory, so that a job's peak hardly depends on the machine */
 
-static osd_status flush(osd_writer *w) {
+osd_status osd_writer_flush(osd_writer *w) {
     const size_t size = w->pending_size;
     w->pending_size = 0;
-    return osd_draft_write(&w->draft, w->pending, size, w->error);
+    return osd_base64_write(w->base64, &w->draft, w->pending, size, w->error);
 }
 
 osd_status osd_write_bytes(osd_writer *w, const char *bytes, size_t size) {
-    if (size > PENDING_BYTES - w->pending_size) OSD_TRY(flush(w));
-    if (size >= PENDING_BYTES) return osd_draft_write(&w->draft, bytes, size, w->error);
+    if (size > PENDING_BYTES - w->pending_size) OSD_TRY(osd_writer_flush(w));
+    if (size >= PENDING_BYTES) return osd_base64_write(w->base64, &w->draft, bytes, size, w->error);
     memcpy(w->pending + w->pending_size, bytes, size);
     w->pending_size += size;
     return OSD_OK;
@@ -134,7 +134,7 @@ osd_status osd_writer_run(osd_writer *w, const char *path, osd_status (*contents
     osd_status status = contents(w);
     if (progress.cancelled) status = OSD_CANCELLED(w->error);
     w->pool->progress = NULL;
-    return osd_draft_close(&w->draft, status == OSD_OK ? flush(w) : status, w->error);
+    return osd_draft_close(&w->draft, status == OSD_OK ? osd_writer_flush(w) : status, w->error);
 }
 
 osd_status osd_writer_check_polygons(const osd_writer *w) {

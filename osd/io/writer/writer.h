@@ -3,7 +3,7 @@
 #define OSD_IO_WRITER_WRITER_H
 
 #include "base/interner.h"
-#include "io/file/file.h"
+#include "io/file/base64.h"
 #include "mesh/mesh.h"
 #include "mesh/whole_vertices.h"
 
@@ -27,7 +27,8 @@ typedef struct osd_writer {
     osd_pool *pool;
     osd_error *error;
     osd_draft draft;
-    char *pending; /* small pieces wait here */
+    osd_base64 *base64; /* if it is not NULL, all that is written goes through it */
+    char *pending;      /* small pieces wait here */
     size_t pending_size;
     uint64_t items_done; /* rows and faces */
     uint32_t chunk_count, chunk_rows, chunk_corners;
@@ -41,6 +42,8 @@ uint64_t osd_writer_size_chunks(osd_writer *writer, const osd_context *context);
 osd_status osd_writer_run(osd_writer *writer, const char *path, osd_status (*contents)(osd_writer *writer));
 
 osd_status osd_write_bytes(osd_writer *writer, const char *bytes, size_t size);
+/* Passes on the small pieces that wait. */
+osd_status osd_writer_flush(osd_writer *writer);
 osd_status osd_write_text(osd_writer *writer, const char *format, ...) OSD_PRINTF(2, 3); /* under 256 bytes */
 /* Ends a line with a name. What could end the line early, or join it to the next, becomes '_'. */
 osd_status osd_write_name(osd_writer *writer, const char *name);
@@ -128,6 +131,6 @@ typedef struct osd_format_writer {
     uint32_t more_corner_bytes; /* that its encoders take, beyond OSD_CORNER_BYTES; a multiple of 4 */
 } osd_format_writer;
 
-extern const osd_format_writer osd_obj_writer, osd_ply_writer, osd_glb_writer, osd_stl_writer;
+extern const osd_format_writer osd_obj_writer, osd_ply_writer, osd_glb_writer, osd_gltf_writer, osd_stl_writer;
 
 #endif

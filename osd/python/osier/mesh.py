@@ -360,7 +360,7 @@ class Mesh:
         )
 
     def write(self, path: str | os.PathLike[str], *, asset_root: Folder = None) -> None:
-        """Writes .obj with the tags, or .ply, .stl or .glb without them. The file appears whole or not at all."""
+        """Writes .obj with the tags, or .ply, .stl, .glb or .gltf without them, whole or not at all."""
         if self.edits:
             raise InputError("hierarchical edits cannot be written")
         desc = self.describe()
@@ -369,5 +369,5 @@ class Mesh:
 
 
 def write(path: str | os.PathLike[str], desc: MeshDesc, asset_root: Folder = None) -> None:
-    kind = checks.choice("the file's extension", Path(path).suffix.lower(), (".obj", ".ply", ".glb", ".stl"))
+    kind = checks.choice("the file's extension", Path(path).suffix.lower(), (".obj", ".ply", ".glb", ".stl", ".gltf"))
     call("osd_file_write", context(asset_root=asset_root), encoded(path), kind, desc)

@@ -77,8 +77,8 @@ class Scene:
         return self
 
     def write(self, path: str | os.PathLike[str]) -> None:
-        """Writes a .glb that holds its buffers and images, whole or not at all."""
-        if Path(path).suffix.lower() != ".glb":
-            raise InputError(f"a scene is written as .glb, not {Path(path).name!r}; Mesh.read gives it as one mesh")
+        """Writes a .glb or .gltf that holds its buffers and images, whole or not at all."""
+        if Path(path).suffix.lower() not in (".glb", ".gltf"):
+            raise InputError(f"a scene is written as .glb or .gltf, not {Path(path).name!r}; Mesh.read gives one mesh")
         with self._lock:
             call("osd_scene_write", self._handle, encoded(path))

@@ -11,7 +11,7 @@ from .._library import FileError, InputError, OsierError, call, context, encoded
 from ..mesh import Scheme
 from .options import Options
 
-_ENDINGS = ".usd", ".usda", ".usdc", ".usdz", ".obj", ".ply", ".glb", ".stl"
+_ENDINGS = ".usd", ".usda", ".usdc", ".usdz", ".obj", ".ply", ".glb", ".gltf", ".stl"
 _FRAME_NUMBER = re.compile(r"#+|%(\d{0,2})d")
 
 

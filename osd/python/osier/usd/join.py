@@ -171,8 +171,8 @@ class Snapshot:
             yield from self._walk(child, world, above)
 
     def write(self, path: Path, is_one_of_many: bool) -> Mesh:
-        stage, is_glb = self.asset.stage, path.suffix.lower() == ".glb"
-        upright = _Z_UP_TO_Y_UP if is_glb and UsdGeom.GetStageUpAxis(stage) == "Z" else np.eye(4)
+        stage, is_gltf = self.asset.stage, path.suffix.lower() in (".glb", ".gltf")
+        upright = _Z_UP_TO_Y_UP if is_gltf and UsdGeom.GetStageUpAxis(stage) == "Z" else np.eye(4)
         parts = list(self._walk(stage.GetPseudoRoot(), upright, ()))
         if not parts:
             raise InputError(f"{self.asset.path}: the stage shows no mesh")
@@ -180,14 +180,14 @@ class Snapshot:
         materials = dict(zip(mesh.materials, _short_names(mesh.materials), strict=True))
         if self.moves and not is_one_of_many:
             self.lost["animation (--frames writes a file for each frame)"] = None
-        if materials and not is_glb:
+        if materials and not is_gltf:
             self.lost["the materials' settings and textures"] = None
-        if is_glb and UsdGeom.StageHasAuthoredMetersPerUnit(stage) and UsdGeom.GetStageMetersPerUnit(stage) != 1:
+        if is_gltf and UsdGeom.StageHasAuthoredMetersPerUnit(stage) and UsdGeom.GetStageMetersPerUnit(stage) != 1:
             self.lost["metersPerUnit"] = None
         if self.lost:
             self.asset.warn(f"as the stage is read into one mesh, these are left out: {', '.join(self.lost)}")
         with tempfile.TemporaryDirectory() as scratch:
-            libraries = [Library(self.asset, self.time, Path(scratch)).write(materials)] if is_glb else []
+            libraries = [Library(self.asset, self.time, Path(scratch)).write(materials)] if is_gltf else []
             names = {"materials": list(materials.values()), "objects": _short_names(mesh.objects)}
             meshes.write(path, mesh.replace(**names, material_libraries=libraries, folder=scratch).describe())
         return mesh
