@@ -13,8 +13,8 @@ from osier.usd.__main__ import main
 from scipy.spatial import cKDTree
 from shapes import CUBE, QUADS
 
-NAMES = "Usd", "UsdGeom", "UsdShade", "UsdSkel", "Sdf"
-Usd, UsdGeom, UsdShade, UsdSkel, Sdf = (pytest.importorskip(f"pxr.{name}") for name in NAMES)
+NAMES = "Usd", "UsdGeom", "UsdShade", "UsdSkel", "Sdf", "Gf"
+Usd, UsdGeom, UsdShade, UsdSkel, Sdf, Gf = (pytest.importorskip(f"pxr.{name}") for name in NAMES)
 Types = Sdf.ValueTypeNames
 PNG = b"\x89PNG and no more"
 
@@ -219,6 +219,40 @@ def test_frames_are_written_to_numbered_files(cube, run, tmp_path):
     assert "left out: animation" in run.said
 
 
+@pytest.mark.parametrize("is_instance", [False, True])
+def test_frames_are_posed_by_the_skeleton(stage, run, tmp_path, is_instance):
+    root = UsdSkel.Root.Define(stage, "/man")
+    mesh, skeleton = define(stage, "/man/body"), UsdSkel.Skeleton.Define(stage, "/man/bones")
+    walk, identity = UsdSkel.Animation.Define(stage, "/man/walk"), [Gf.Matrix4d(1)]
+    skeleton.CreateJointsAttr(["hip"])
+    skeleton.CreateBindTransformsAttr(identity)
+    skeleton.CreateRestTransformsAttr(identity)
+    walk.CreateJointsAttr(["hip"])
+    for time in 2, 4:
+        walk.SetTransforms([Gf.Matrix4d(1).SetTranslate((10 * time, 0, 0))], time)
+    UsdSkel.BindingAPI.Apply(skeleton.GetPrim()).CreateAnimationSourceRel().AddTarget("/man/walk")
+    UsdSkel.BindingAPI.Apply(mesh.GetPrim()).CreateSkeletonRel().AddTarget("/man/bones")
+    add(mesh, "skel:jointIndices", Types.IntArray, "vertex", [0] * 8)
+    add(mesh, "skel:jointWeights", Types.FloatArray, "vertex", [1] * 8)
+    if is_instance:
+        root.GetPrim().SetSpecifier(Sdf.SpecifierClass)
+        stage.DefinePrim("/copy").GetReferences().AddInternalReference("/man")
+        stage.GetPrimAtPath("/copy").SetInstanceable(True)
+    for flags, place in ((), 20), (("--time", 2.5), 25), (("--time", 99), 40), (("--frames", "3-3"), 30):
+        path = run(*flags, output="out.#.stl" if "--frames" in flags else "out.3.stl").with_name("out.3.stl")
+        assert osier.Mesh.read(path).vertices.mean(0) == pytest.approx([place, 0, 0], abs=1e-3)
+
+
+@pytest.mark.parametrize("indices", [[0, 1], [0, -1], [0, 0, 0]])
+def test_an_instancer_that_is_unsound_is_left_out(cube, stage, run, indices):
+    crowd = UsdGeom.PointInstancer.Define(stage, "/crowd")
+    crowd.CreatePrototypesRel().AddTarget(define(stage, "/crowd/cube").GetPath())
+    crowd.CreateProtoIndicesAttr(indices)
+    crowd.CreatePositionsAttr([(9, 0, 0), (0, 9, 0)])
+    assert len(osier.Mesh.read(run(output="out.obj")).vertices) == 98
+    assert "/crowd: its instances are left out" in run.said
+
+
 def paint(stage, mesh, image):
     """Red, but for two faces that have the image."""
     add(mesh, "st", Types.TexCoord2fArray, "vertex", CUBE[:, :2].copy())
@@ -238,9 +272,10 @@ def paint(stage, mesh, image):
     shader.GetInput("diffuseColor").ConnectToSource(texture.ConnectableAPI(), "rgb")
 
 
-def test_materials_reach_every_output(cube, stage, run, tmp_path):
+@pytest.mark.parametrize("name", ["./a.png", ".\\a.png"])
+def test_materials_reach_every_output(cube, stage, run, tmp_path, name):
     (tmp_path / "asset/a.png").write_bytes(PNG)
-    paint(stage, cube, "./a.png")
+    paint(stage, cube, name)
     run(output="out.usda")
     assert run.stage.GetAttributeAtPath("/picture/image.inputs:file").Get().path == "./asset/a.png"
     run(output="out.usdz")

@@ -86,9 +86,12 @@ def _run(given: argparse.Namespace) -> None:
         asset.write(given.output)
         _say(f"{given.output}: meshes refined to level {given.level}: {count}")
         return
-    start = asset.stage.GetStartTimeCode() if asset.stage.HasAuthoredTimeCodeRange() else Usd.TimeCode.EarliestTime()
-    for time, path in outputs.items():
-        mesh = Snapshot(asset, options, Usd.TimeCode(start if time is None else time)).write(path, bool(given.frames))
+    earliest = Usd.TimeCode.EarliestTime().GetValue()
+    start = asset.stage.GetStartTimeCode() if asset.stage.HasAuthoredTimeCodeRange() else earliest
+    times = [start if time is None else time for time in outputs]
+    asset.pose(times[0], times[-1])
+    for time, path in zip(times, outputs.values(), strict=True):
+        mesh = Snapshot(asset, options, Usd.TimeCode(time)).write(path, bool(given.frames))
         _say(f"{path}: {len(mesh.vertices)} vertices, {len(mesh.face_sizes)} faces (level {given.level})")
 
 

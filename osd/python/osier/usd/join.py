@@ -15,7 +15,7 @@ from .._library import InputError, OsierError
 from ..attributes import Attribute
 from ..mesh import Mesh
 from ..refiner import Refined, Refiner
-from .cage import Numbers, Prim, Time
+from .cage import Numbers, Prim, Time, warn
 from .materials import Library
 from .mesh import from_usd
 from .options import Options
@@ -133,13 +133,15 @@ class Snapshot:
     def _instances(self, prim: Prim, world: Numbers, above: tuple[Prim, ...]) -> Iterator[_Part]:
         instancer = UsdGeom.PointInstancer(prim)
         prototypes = [prim.GetStage().GetPrimAtPath(path) for path in instancer.GetPrototypesRel().GetTargets()]
+        indices = instancer.GetProtoIndicesAttr().Get(self.time) or ()
         transforms = instancer.ComputeInstanceTransformsAtTime(
             self.time, self.time, instancer.ExcludeProtoXform, instancer.IgnoreMask
         )
         shown = instancer.ComputeMaskAtTime(self.time) or [True] * len(transforms)
-        for index, transform, is_shown in zip(
-            instancer.GetProtoIndicesAttr().Get(self.time) or (), transforms, shown, strict=False
-        ):
+        if len(transforms) != len(indices) or not all(0 <= index < len(prototypes) for index in indices):
+            warn(prim, "its instances are left out: its protoIndices do not suit its prototypes or its positions")
+            return
+        for index, transform, is_shown in zip(indices, transforms, shown, strict=False):
             if prototypes[index] in above:
                 raise InputError(f"{self.asset.path}: {prim.GetPath()} is part of its own prototype")
             if is_shown and prototypes[index]:

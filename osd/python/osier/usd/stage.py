@@ -8,7 +8,7 @@ import zipfile
 from pathlib import Path
 from typing import Any
 
-from pxr import Ar, Sdf, Usd, UsdGeom, UsdUtils
+from pxr import Ar, Gf, Sdf, Usd, UsdGeom, UsdSkel, UsdUtils
 
 from .._library import FileError, InputError, LeftOutWarning, OsierError, call, context, encoded
 from .options import Options
@@ -41,10 +41,16 @@ class Asset:
         self.stage = Usd.Stage.Open(source.Flatten(addSourceFileComment=False))
         if outside := self._layers_outside(source):  # value clips open only when they are read
             raise InputError(f"{path}: it needs {outside[0]}, but {_OUTSIDE}")
+        UsdUtils.ModifyAssetPaths(self.stage.GetRootLayer(), self._with_slashes)
         self.files = {_file_of(layer.realPath).resolve() for layer in source.GetUsedLayers() if layer.realPath}
 
     def warn(self, message: str) -> None:
         warnings.warn(f"{self.path}: {message}", LeftOutWarning, stacklevel=2)
+
+    def _with_slashes(self, name: str) -> str:
+        """Exporters on Windows write backslashes, which USD follows only there."""
+        file = self.path.absolute().parent / name.replace("\\", "/")
+        return os.fspath(file) if "\\" in name and not name.startswith("\\") and self.holds(str(file)) else name
 
     def holds(self, path: str) -> bool:
         """Whether a file may go into an output, once `..` and symbolic links are followed."""
@@ -81,6 +87,27 @@ class Asset:
 
     def has_meshes(self) -> bool:
         return any(prim.IsA(UsdGeom.Mesh) for prim in self.stage.TraverseAll())
+
+    def pose(self, first: float, last: float) -> None:
+        """Moves the points of each cage by its skeleton and blend shapes, between two times."""
+        prims = list(self.stage.Traverse(Usd.TraverseInstanceProxies()))
+        if not any(prim.IsA(UsdSkel.Root) for prim in prims):
+            return
+        rigged = {part for prim in prims if prim.HasAPI(UsdSkel.BindingAPI) for part in prim.GetPath().GetPrefixes()}
+        # USD poses only at time samples, so the span must reach those on either side.
+        brackets = [
+            time
+            for prim in prims
+            for attribute in prim.GetAuthoredAttributes()
+            for end in (first, last)
+            for time in attribute.GetBracketingTimeSamples(end) or ()
+        ]
+        for path in sorted(rigged):  # parents first; an instance's points cannot be changed
+            if (prim := self.stage.GetPrimAtPath(path)).IsInstance():
+                prim.SetInstanceable(False)
+        span = Gf.Interval(min(brackets, default=first), max(brackets, default=last))
+        if not UsdSkel.BakeSkinning(self.stage.Traverse(), span):
+            self.warn("poses that USD could not compute are left out")
 
     def refine(self, options: Options) -> int:
         """Refines every mesh, those of prototypes and hidden prims too, and gives their count."""
