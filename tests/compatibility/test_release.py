@@ -123,3 +123,4 @@ def test_its_blender_scenes_go_on_playing(build, tmp_path):
         command = ["blender", "--background", "--factory-startup", "--python-exit-code", "1", "--python", script]
         result = subprocess.run(command, cwd=tmp_path, env=settings, capture_output=True, text=True, timeout=600)
         assert f"{step}: done" in result.stdout, result.stdout + result.stderr
+        assert "Traceback" not in result.stderr

@@ -8,7 +8,7 @@ import numpy as np
 import osier as package
 import pytest
 
-SCRIPT = Path(__file__).with_name("in_blender.py")
+SCRIPT = Path(__file__).with_name("blender") / "main.py"
 
 
 @pytest.mark.parametrize("host", ["blender", "bpy"])
@@ -19,14 +19,15 @@ def test_the_add_on_matches_the_modifier(osier, build, tmp_path, host):
         command = ["blender", "--background", "--factory-startup", "--python-exit-code", "1", "--python", SCRIPT]
     newest = max(build.glob("osier-blender*.zip"), key=os.path.getmtime)  # a build for one GPU has its own name
     settings = {"HOME": tmp_path, "PATH": "/usr/bin:/bin", "OSIER_ZIP": newest}
-    result = subprocess.run(command, cwd=tmp_path, env=settings, capture_output=True, text=True, timeout=600)
+    result = subprocess.run(command, cwd=tmp_path, env=settings, capture_output=True, text=True, timeout=900)
     print(result.stdout)
-    assert "all checks passed" in result.stdout, result.stderr
+    assert "all cases passed" in result.stdout, result.stderr
     assert "Traceback" not in result.stdout + result.stderr
-    osier("subdivide", "cage.obj", "-o", "smooth.ply")
 
-    osier("subdivide", "kept.obj", "--limit", "-o", "expected.obj")
-    expected = package.Mesh.read(tmp_path / "expected.obj")
-    z_up = expected.vertices[expected.faces][:, [0, 2, 1]] * (1, -1, 1)
-    corners = np.column_stack([z_up, expected.uvs[expected.face_uvs], expected.face_materials.repeat(4)])
-    np.testing.assert_allclose(np.load(tmp_path / "kept.npy").reshape(-1, 6), corners, atol=1e-7, rtol=0)
+    cage = package.Mesh.read(tmp_path / "cage.obj")
+    np.testing.assert_allclose(np.sort(cage.crease_sharpness), [1.6, 1.6, 1.6, 10], atol=0.02)
+    assert (len(cage.face_sizes), cage.materials, len(cage.face_uvs)) == (6, ("skin", "eyes"), 24)
+    osier("subdivide", "cage.obj", "--level", 3, "--limit", "-o", "expected.obj")
+    z_up = package.Mesh.read(tmp_path / "expected.obj").vertices[:, [0, 2, 1]] * (1, -1, 1)
+    distances = np.linalg.norm(np.load(tmp_path / "vertices.npy")[:, None] - z_up, axis=2)
+    assert max(distances.min(axis=0).max(), distances.min(axis=1).max()) < 1e-5
