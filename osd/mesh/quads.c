@@ -2,7 +2,7 @@
  *
  * Most exporters write a quad's two triangles one after the other, which tells its diagonal however it is shaped. But a
  * tool may have reordered them since. So there are two attempts, one that starts from the order and one that goes by
- * shape alone, and the one whose quads score more is taken. */
+ * shape alone, and the one whose quads score more is taken. If that is the second, its slips are then mended. */
 #include "base/vec.h"
 #include "mesh/prepare.h"
 
@@ -16,7 +16,7 @@
 typedef struct diagonal {
     uint32_t corner;
     float score; /* 0 if they may not be paired; otherwise from 1 to 2, for a flat rectangle */
-    bool suits_shape;
+    bool is_convex, suits_shape;
 } diagonal;
 
 typedef struct pairer {
@@ -27,6 +27,7 @@ typedef struct pairer {
     bool *is_tagged;               /* by face: a hole, or the start of an edit's path */
     OSD_LIST(diagonal) candidates; /* best first */
     diagonal *to_next;             /* by face: the one between it and the face after it */
+    float *scores;                 /* by corner: of the diagonal that starts there */
 } pairer;
 
 static bool same_values(const osd_attribute *a, size_t first, size_t second) {
@@ -91,7 +92,8 @@ static diagonal judge(const pairer *p, uint32_t edge) {
         least_sine = osd_lesser(sine, least_sine), mean_sine += osd_greater(sine, 0) / 4;
     }
     d.score = 1 + cosine * mean_sine * mean_sine;
-    d.suits_shape = cosine >= LEAST_COSINE_BY_SHAPE && least_sine > 0.1f; /* so it is plainly convex */
+    d.is_convex = least_sine > 0.1f; /* plainly so */
+    d.suits_shape = d.is_convex && cosine >= LEAST_COSINE_BY_SHAPE;
     return d;
 }
 
@@ -106,13 +108,15 @@ static bool list_diagonals(pairer *p) {
     const osd_mesh_desc *desc = &p->raw->desc;
     p->is_tagged = OSD_NEW_ZEROED(p->pool, bool, t->face_count);
     p->to_next = OSD_NEW_ZEROED(p->pool, diagonal, t->face_count);
-    if (p->is_tagged == NULL || p->to_next == NULL) return false;
+    p->scores = OSD_NEW_ZEROED(p->pool, float, t->corner_count);
+    if (p->is_tagged == NULL || p->to_next == NULL || p->scores == NULL) return false;
     for (uint32_t i = 0; i < desc->hole_count; ++i) p->is_tagged[desc->holes[i]] = true;
     for (uint32_t i = 0; i < desc->edit_count; ++i) p->is_tagged[desc->edits[i].face] = true;
     for (uint32_t edge = 0; edge < t->edge_count; ++edge) {
         const diagonal d = judge(p, edge);
         if (!osd_pass_goes_on(p->pool, edge) || (d.suits_shape && !OSD_PUSH(p->pool, p->candidates, d))) return false;
         if (d.score == 0) continue;
+        if (d.is_convex) p->scores[d.corner] = p->scores[osd_corner_twin(t, d.corner)] = d.score;
         const uint32_t left = osd_corner_face(t, d.corner), right = osd_corner_face(t, osd_corner_twin(t, d.corner));
         if (osd_max(left, right) - osd_min(left, right) == 1) p->to_next[osd_min(left, right)] = d;
     }
@@ -134,6 +138,56 @@ static double pair_by_shape(const pairer *p, uint32_t *cuts) {
     double score = 0;
     for (uint32_t i = 0; i < p->candidates.count; ++i) score += choose(p, p->candidates.items[i], cuts);
     return score;
+}
+
+/* A step of a path along which each triangle takes the next one from its partner. */
+typedef struct step {
+    uint32_t corner; /* of the diagonal by which the step before it takes a triangle */
+    uint32_t face;   /* that is left single by that, or OSD_NONE if the path ends here */
+    uint32_t before; /* in the list of steps */
+    float gain;      /* in score, of the whole path */
+} step;
+
+enum { MOST_STEPS = 256 }; /* from one triangle, which keeps the time linear */
+
+/* One wrong pair shifts a row of quads by a triangle, and leaves one over at each end. So this looks, breadth first,
+ * for an augmenting path (Berge 1957) from a single triangle to another, and takes the one that gains most. `seen` has
+ * the latest start from which each face was reached. */
+static void mend_from(const pairer *p, uint32_t start, uint32_t *seen, uint32_t *cuts) {
+    const osd_topology *t = &p->cage.topology;
+    step steps[MOST_STEPS];
+    uint32_t count = 1, best = 0;
+    steps[0] = (step){.face = start}, seen[start] = start;
+    for (uint32_t at = 0; at < count; ++at) {
+        for (uint32_t i = 0; steps[at].face != OSD_NONE && i < 3 && count < MOST_STEPS; ++i) {
+            const uint32_t corner = osd_face_first(t, steps[at].face) + i;
+            if (p->scores[corner] == 0) continue;
+            const uint32_t taken = osd_corner_face(t, osd_corner_twin(t, corner)), cut = cuts[taken];
+            if (seen[taken] == start) continue;
+            step next = {corner, OSD_NONE, at, steps[at].gain + p->scores[corner]};
+            if (cut != OSD_NONE) {
+                next.face = osd_corner_face(t, osd_corner_twin(t, cut)), next.gain -= p->scores[cut];
+                seen[taken] = seen[next.face] = start;
+            } else if (next.gain > steps[best].gain) {
+                best = count;
+            }
+            steps[count++] = next;
+        }
+    }
+    for (uint32_t at = best; at != 0; at = steps[at].before) {
+        const uint32_t corner = steps[at].corner, twin = osd_corner_twin(t, corner);
+        cuts[osd_corner_face(t, corner)] = corner, cuts[osd_corner_face(t, twin)] = twin;
+    }
+}
+
+static bool mend(const pairer *p, uint32_t *cuts) {
+    const osd_topology *t = &p->cage.topology;
+    uint32_t *seen = OSD_NEW_NONES(p->pool, t->face_count);
+    for (uint32_t face = 0; seen != NULL && face < t->face_count; ++face) {
+        if (!osd_pass_goes_on(p->pool, face)) return false;
+        if (cuts[face] == OSD_NONE && osd_face_size(t, face) == 3) mend_from(p, face, seen, cuts);
+    }
+    return seen != NULL;
 }
 
 /* The best pairs along the file, by dynamic programming: best[f] is the most that the faces from f on can score. */
@@ -210,7 +264,8 @@ static bool pair(pairer *p, osd_raw_mesh *raw, osd_pool *pool) {
     if (!list_diagonals(p)) return false;
     double score = pair_in_order(p, best, in_order);
     score += pair_by_shape(p, in_order);
-    return join(p, score >= pair_by_shape(p, by_shape) ? in_order : by_shape, raw, pool);
+    if (score >= pair_by_shape(p, by_shape)) return join(p, in_order, raw, pool);
+    return mend(p, by_shape) && join(p, by_shape, raw, pool);
 }
 
 bool osd_raw_mesh_pair(osd_raw_mesh *raw, const osd_prepare_desc *options, osd_pool *pool) {
