@@ -181,6 +181,12 @@ def test_polygons_stay_unless_a_scheme_is_given_and_normals_make_polygons(cube, 
     assert (get(out, "subdivisionScheme"), UsdGeom.Mesh(out).GetNormalsInterpolation()) == ("none", "faceVarying")
 
 
+def test_polygons_that_are_split_get_a_warning(stage, run):
+    define(stage, "/cube", CUBE[QUADS.ravel()], np.arange(24).reshape(6, 4)).CreateSubdivisionSchemeAttr("none")
+    run("--scheme", "catmark")
+    assert "/cube: it has 16 coincident vertices" in run.said
+
+
 def test_instances_are_shared_in_usd_and_placed_in_one_mesh(stage, run):
     stage.CreateClassPrim("/part")
     define(stage, "/part/cube")
@@ -279,7 +285,10 @@ def test_materials_reach_every_output(cube, stage, run, tmp_path, name):
     run(output="out.usda")
     assert run.stage.GetAttributeAtPath("/picture/image.inputs:file").Get().path == "./asset/a.png"
     run(output="out.usdz")
-    assert main([str(tmp_path / "out.usdz"), "-o", str(tmp_path / "again.glb"), "--level", "0"]) == 0
+    for source, output in ("out.usdz", "again.usdz"), ("again.usdz", "again.glb"):
+        assert main([str(tmp_path / source), "-o", str(tmp_path / output), "--level", "0"]) == 0
+    with zipfile.ZipFile(tmp_path / "again.usdz") as package:
+        assert [package.read(name) for name in package.namelist()[1:]] == [PNG]
     for data in run(output="out.glb").read_bytes(), (tmp_path / "again.glb").read_bytes():
         scene = json.loads(data[20 : 20 + int.from_bytes(data[12:16], "little")])
         assert PNG in data

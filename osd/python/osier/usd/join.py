@@ -124,7 +124,7 @@ class Snapshot:
             except InputError as error:
                 raise InputError(f"{self.asset.path}: {error}") from None
             try:
-                refiner = self.options.refiner(cage) if self.options.refines(prim) else Refiner(cage, level=0)
+                refiner = self.options.refiner(prim, cage) if self.options.refines(prim) else Refiner(cage, level=0)
                 self.refined[prim.GetPath()] = refiner.frame(normals=self.options.normals)
             except OsierError as error:
                 raise type(error)(f"{self.asset.path}: {prim.GetPath()}: {error}") from None

@@ -22,6 +22,11 @@ class Options:
         warn(prim, 'it is not refined, since its subdivisionScheme is "none"; --scheme would refine it')
         return False
 
-    def refiner(self, mesh: Mesh) -> Refiner:
+    def refiner(self, prim: Prim, mesh: Mesh) -> Refiner:
         scheme = self.scheme or mesh.scheme
+        if self.level and scheme != "bilinear" and prim.GetAttribute("subdivisionScheme").Get() == "none":
+            copies = mesh.survey().coincident_vertices  # such polygons were often saved for drawing, as glTF's are
+            if copies:
+                way = "write a .glb at --level 0, which `osier subdivide` then welds"
+                warn(prim, f"it has {copies} coincident vertices, and is not smoothed across them; {way}")
         return Refiner(mesh, level=self.level, limit=self.limit, threads=self.threads, scheme=scheme)

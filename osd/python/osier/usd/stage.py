@@ -1,10 +1,12 @@
 """Opening a stage within its folder, and writing one whole."""
 
 import ctypes
+import io
 import os
 import tempfile
 import warnings
 import zipfile
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -20,6 +22,15 @@ _OUTSIDE = "it is outside the asset's folder; --asset-root can name a folder tha
 def _file_of(path: str) -> Path:
     """For a path into a package, such as a.usdz[b.png], that is the package."""
     return Path(Ar.SplitPackageRelativePathOuter(path)[0])
+
+
+def _way_to(name: str, folder: Path) -> str:
+    """An absolute path, as one that starts from the folder."""
+    file = _file_of(name)
+    if not file.is_absolute() or file.drive != folder.drive:
+        return name
+    relative = Path(os.path.relpath(file.parent.resolve() / file.name, folder)).as_posix()
+    return ("" if relative.startswith("../") else "./") + relative + name[len(os.fspath(file)) :]
 
 
 class Asset:
@@ -56,9 +67,9 @@ class Asset:
         """Whether a file may go into an output, once `..` and symbolic links are followed."""
         file = _file_of(path)
         folders = [folder.resolve() for folder in (self.path.parent, self.asset_root) if folder is not None]
-        return (
-            file.is_absolute() and file.is_file() and any(file.resolve().is_relative_to(folder) for folder in folders)
-        )
+        if not (file.is_absolute() and file.is_file() and any(map(file.resolve().is_relative_to, folders))):
+            return False
+        return not Ar.IsPackageRelativePath(path) or bool(Ar.GetResolver().Resolve(path))
 
     def _layers_outside(self, stage: Any) -> list[str]:
         layers = [layer for layer in stage.GetUsedLayers() if layer.realPath]
@@ -75,15 +86,20 @@ class Asset:
         )
         if tiles and all(map(self.holds, tiles)):
             return True
-        self.warn(f"{path} is left out: {_OUTSIDE if tiles and _file_of(tiles[0]).is_file() else 'it is not found'}")
+        self.warn(
+            f"{path} is left out: {_OUTSIDE if tiles and Ar.GetResolver().Resolve(tiles[0]) else 'it is not found'}"
+        )
         return False
 
     def read(self, path: str) -> bytes:
+        """Packages may be nested, as in a.usdz[b.usdz[c.png]]."""
         package, inner = Ar.SplitPackageRelativePathOuter(path)
-        if not inner:
-            return Path(package).read_bytes()
-        with zipfile.ZipFile(package) as archive:
-            return archive.read(inner) if inner in archive.namelist() else b""
+        data = Path(package).read_bytes()
+        while inner:
+            name, inner = Ar.SplitPackageRelativePathOuter(inner)
+            with zipfile.ZipFile(io.BytesIO(data)) as archive:
+                data = archive.read(name)
+        return data
 
     def has_meshes(self) -> bool:
         return any(prim.IsA(UsdGeom.Mesh) for prim in self.stage.TraverseAll())
@@ -123,27 +139,28 @@ class Asset:
             count += 1
         return count
 
+    def _unpacked(self, name: str, folder: Path, copies: dict[str, str]) -> str:
+        """The file to put in a package. For one that is in a package already, USD would take the whole of that."""
+        if not name or not self.may_embed(name):
+            return ""
+        if Ar.IsPackageRelativePath(name) and name not in copies:
+            copy = folder / f"{len(copies)}_{Path(Ar.SplitPackageRelativePathInner(name)[1]).name}"
+            copy.write_bytes(self.read(name))
+            copies[name] = os.fspath(copy)
+        return copies.get(name, name)
+
     def write(self, path: Path) -> None:
         """A .usdz embeds its textures. Any other file gets paths that lead to them from its own folder."""
-        layer, folder = self.stage.GetRootLayer(), path.absolute().parent.resolve()
-        is_package = path.suffix.lower() == ".usdz"
-
-        def moved(name: str) -> str:
-            if is_package:
-                return name if name and self.may_embed(name) else ""
-            file = _file_of(name)
-            if not file.is_absolute() or file.drive != folder.drive:
-                return name
-            relative = Path(os.path.relpath(file.parent.resolve() / file.name, folder)).as_posix()
-            return ("" if relative.startswith("../") else "./") + relative + name[len(os.fspath(file)) :]
-
-        UsdUtils.ModifyAssetPaths(layer, moved)
+        layer = self.stage.GetRootLayer()
         with tempfile.TemporaryDirectory() as scratch:
-            draft, root = Path(scratch, "draft" + path.suffix.lower()), Path(scratch, "root.usdc")
-            is_made = layer.Export(os.fspath(root if is_package else draft))
-            if not is_made or (
-                is_package and not UsdUtils.CreateNewUsdzPackage(Sdf.AssetPath(os.fspath(root)), os.fspath(draft))
-            ):
+            draft, root = Path(scratch, "draft" + path.suffix.lower()), os.fspath(Path(scratch, "root.usdc"))
+            if draft.suffix == ".usdz":
+                UsdUtils.ModifyAssetPaths(layer, partial(self._unpacked, folder=Path(scratch), copies={}))
+                is_made = layer.Export(root) and UsdUtils.CreateNewUsdzPackage(Sdf.AssetPath(root), os.fspath(draft))
+            else:
+                UsdUtils.ModifyAssetPaths(layer, partial(_way_to, folder=path.absolute().parent.resolve()))
+                is_made = layer.Export(os.fspath(draft))
+            if not is_made:
                 raise FileError(f"{path}: USD could not write it")
             data = draft.read_bytes()
         call("osd_file_write_bytes", context(), encoded(path), data, ctypes.c_size_t(len(data)))

@@ -15,7 +15,7 @@ _INFINITE = 10  # this sharpness never decays
 
 class Surface:
     def __init__(self, cage: Cage, options: Options) -> None:
-        self.cage, self.refiner = cage, options.refiner(cage.mesh)
+        self.cage, self.refiner = cage, options.refiner(cage.prim, cage.mesh)
         self.corners, self.sizes = self.refiner.faces.ravel(), self.refiner.face_sizes
 
     def blend(self, attribute: Attribute) -> Attribute:
