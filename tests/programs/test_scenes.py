@@ -226,6 +226,33 @@ def test_quads_are_found_again(osier, meshes, tmp_path, shuffled):
     assert_same_points(found.mean(1), quads.mean(1))
 
 
+def test_a_row_of_quads_that_was_shifted_is_mended(osier, tmp_path):
+    """In this sheared strip, the triangles of neighbouring quads make perfect squares."""
+    quads, asset = (
+        np.array([[[x, 0, 0], [x + 1, 0, 0], [x + 2, 1, 0], [x + 1, 1, 0]] for x in range(3)], float),
+        Asset(),
+    )
+    triangles = quads[:, [0, 1, 3, 1, 2, 3]].reshape(-1, 3, 3)
+    asset.primitive(POSITION=triangles[[0, 1, 3, 5, 2, 4]].reshape(-1, 3))
+    osier("subdivide", asset.write(tmp_path / "in.glb"), "--quads", "--level", 0, "-o", "out.obj")
+    assert_same_points(read_obj(tmp_path / "out.obj").mean(1), quads.mean(1))
+
+
+def test_textures_go_with_the_uvs(convert):
+    asset, texture = Asset(), {"index": 0}
+    coat = {"KHR_materials_clearcoat": {"clearcoatTexture": texture, "clearcoatFactor": 1}}
+    shading = {"baseColorTexture": texture, "metallicFactor": 0}
+    asset["materials"] = [{"normalTexture": texture, "pbrMetallicRoughness": shading, "extensions": coat}] * 2
+    asset.primitive(POSITION=SPLIT, TEXCOORD_0=SPLIT[:, :2])["material"] = 1
+    assert convert(asset)["materials"] == asset["materials"]
+    bare = {
+        "pbrMetallicRoughness": {"metallicFactor": 0},
+        "extensions": {"KHR_materials_clearcoat": {"clearcoatFactor": 1}},
+    }
+    assert convert(asset, "--no-uvs")["materials"] == [asset["materials"][0], bare]
+    assert "textures of materials[1] are left out" in convert.said
+
+
 def test_no_quad_spans_a_seam(osier, tmp_path):
     asset, uvs = Asset(), SPLIT[:, :2].copy()
     uvs[:3] += 5

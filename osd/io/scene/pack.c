@@ -293,7 +293,7 @@ static osd_status write_chunks(const packer *p, osd_draft *draft, uint64_t data_
 
 bool osd_scene_pack(osd_scene *scene, const char *path, osd_pool *scratch) {
     static const char *const rewritten[] = {"meshes",  "images",         "accessors", "bufferViews",
-                                            "buffers", "extensionsUsed", NULL};
+                                            "buffers", "extensionsUsed", "materials", NULL};
     osd_gltf *g = &scene->file;
     packer p = {scene, g, scratch, .json = {.pool = scratch}};
     if (!start_slots(&p, OSD_GLTF_ACCESSORS, &p.accessors) || !start_slots(&p, OSD_GLTF_VIEWS, &p.views) ||
@@ -302,7 +302,7 @@ bool osd_scene_pack(osd_scene *scene, const char *path, osd_pool *scratch) {
     osd_json_open_copy(&p.json, &g->root, rewritten);
     add_extensions_used(&p);
     add_meshes(&p);
-    if (!add_images(&p)) return false;
+    if (!osd_scene_add_materials(scene, &p.json) || !add_images(&p)) return false;
     add_accessors(&p);
     const uint64_t data_bytes = add_views(&p);
     osd_json_add(&p.json, "}");

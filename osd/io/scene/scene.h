@@ -37,6 +37,8 @@ struct osd_scene {
 
 /* Makes `out->primitives` in `out->pool`, of a mesh that is not yet checked. */
 bool osd_scene_encode(osd_gltf *g, const osd_json_value *json, const osd_mesh_desc *mesh, osd_scene_mesh *out);
+/* Adds the root's list of materials. */
+bool osd_scene_add_materials(osd_scene *scene, osd_json *json);
 bool osd_scene_pack(osd_scene *scene, const char *path, osd_pool *scratch);
 
 #endif
