@@ -77,6 +77,11 @@ def test_an_image_that_is_not_embedded_is_named(convert, tmp_path, line, cause):
     assert "left out" in said
 
 
+def test_values_that_have_no_place_are_named_unless_they_are_plain(convert):
+    assert "left out" not in convert("newmtl paint\nKa 1 1 1\nKs 0.5 0.5 0.5\nNi 1.45\nillum 2\n")[1]
+    assert "are left out: Ks, Ni, Pc\n" in convert("newmtl paint\nKa 0 0 0\nks 0 1 0\nNi 2.4\nPc 1\n")[1]
+
+
 def test_the_user_may_allow_another_folder(convert, tmp_path):
     glb, _ = convert("newmtl paint\nmap_Kd ../../secret.png\n", "--asset-root", ".")
     assert glb.view(glb["images"][0]) == (tmp_path / "secret.png").read_bytes()

@@ -4,6 +4,7 @@
 #include "io/mtl/mtl.h"
 
 #include <float.h>
+#include <stdio.h>
 
 enum { CLAMP_TO_EDGE = 33071 };
 
@@ -175,6 +176,16 @@ static void describe_images(const maker *m) {
     if (m->transforms) osd_json_add(json, ",\"extensionsUsed\":[\"KHR_texture_transform\"]");
 }
 
+static void warn_of_values(const maker *m, const osd_mtl *items, uint64_t count) {
+    uint32_t found = 0;
+    char text[64] = "";
+    for (size_t i = 0; i < count; ++i) found |= items[i].other_values;
+    for (uint32_t i = 0; i < OSD_MTL_OTHER_VALUES; ++i)
+        if ((found >> i & 1) != 0)
+            snprintf(text + strlen(text), sizeof text - strlen(text), ", %s", osd_mtl_other_values[i].keyword);
+    if (found != 0) WARN(m, "these values of the materials are left out: %s", text + strlen(", "));
+}
+
 osd_status osd_gltf_materials_make(const osd_writer *writer, bool has_unnamed, osd_gltf_materials *out) {
     const osd_mesh_desc *d = writer->mesh;
     const uint64_t named = d->materials.name_count;
@@ -183,6 +194,7 @@ osd_status osd_gltf_materials_make(const osd_writer *writer, bool has_unnamed, o
     osd_mtl *items = OSD_NEW_ZEROED(writer->pool, osd_mtl, named + 1);
     if (items == NULL) return OSD_NO_MEMORY(writer->error);
     OSD_TRY(read_libraries(&m, items));
+    warn_of_values(&m, items, named);
     osd_mtl plain = {.opacity = 1, .roughness = 1};
     if (d->texture_file_count == 1) plain.maps[OSD_MAP_COLOUR] = (osd_mtl_map){d->texture_files[0], .scale = {1, 1}};
     if (d->texture_file_count > 1) WARN(&m, "the texture files are left out: there are several; write .ply");

@@ -8,6 +8,9 @@
 
 enum { OTHER_MAPS_BYTES = 96 };
 
+const osd_mtl_value osd_mtl_other_values[] = {{"Ka", {0, 1}}, {"Ks", {0, 0.5f}}, {"Ni", {1, 1.45f}}, {"Tf", {0, 1}},
+                                              {"Ps", {0, 0}}, {"Pc", {0, 0}},    {"aniso", {0, 0}}};
+
 typedef struct parser {
     osd_text text;
     osd_pool *pool;
@@ -16,12 +19,12 @@ typedef struct parser {
     bool has_roughness;
 } parser;
 
-/* Exporters differ in case. `prefix` is in lower case. */
+static int lower_case(char c) { return c >= 'A' && c <= 'Z' ? c | 0x20 : c; }
+
+/* Exporters differ in case. */
 static bool starts_with(osd_word word, const char *prefix) {
     for (; *prefix != '\0'; ++prefix, ++word.begin)
-        if (word.begin == word.end ||
-            (*word.begin >= 'A' && *word.begin <= 'Z' ? *word.begin | 0x20 : *word.begin) != *prefix)
-            return false;
+        if (word.begin == word.end || lower_case(*word.begin) != lower_case(*prefix)) return false;
     return true;
 }
 
@@ -71,6 +74,17 @@ static bool note_other_map(parser *p, osd_word keyword) {
     return true;
 }
 
+/* An index of refraction of 1.5 is glTF's own. */
+static void note_other_value(parser *p, osd_word keyword) {
+    for (uint32_t i = 0; i < OSD_MTL_OTHER_VALUES; ++i) {
+        const osd_mtl_value *known = &osd_mtl_other_values[i];
+        float v[3];
+        if (!is(keyword, known->keyword) || !read_colour(&p->text, v)) continue;
+        const bool is_plain = v[0] == known->plain[0] || v[0] == known->plain[1] || (is(keyword, "ni") && v[0] == 1.5f);
+        if (!is_plain || v[1] != v[0] || v[2] != v[0]) p->current->other_values |= 1u << i;
+    }
+}
+
 static bool read_statement(parser *p, osd_word keyword) {
     static const char *const maps[OSD_MAP_KINDS] = {"map_kd", "norm", "map_ke", "map_d"};
     osd_mtl *m = p->current;
@@ -81,6 +95,7 @@ static bool read_statement(parser *p, osd_word keyword) {
         return note_other_map(p, keyword);
     if (is(keyword, "kd")) m->has_colour = read_colour(&p->text, m->colour);
     if (is(keyword, "ke")) read_colour(&p->text, m->emission);
+    note_other_value(p, keyword);
     float number = 0;
     if (read_numbers(&p->text, 1, &number) == 0) return true;
     if (is(keyword, "d")) m->opacity = number;

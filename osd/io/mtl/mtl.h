@@ -28,7 +28,17 @@ typedef struct osd_mtl {
     float opacity, roughness, metallic;
     osd_mtl_map maps[OSD_MAP_KINDS];
     const char *other_maps; /* the keywords of those that are not read, as in "map_Ks, bump"; or NULL */
+    uint32_t other_values;  /* a bit for each of osd_mtl_other_values that is not plain */
 } osd_mtl;
+
+/* A value that is not read. It says nothing if it is one of the two that exporters write for a plain material. */
+typedef struct osd_mtl_value {
+    const char *keyword;
+    float plain[2];
+} osd_mtl_value;
+
+enum { OSD_MTL_OTHER_VALUES = 7 };
+extern const osd_mtl_value osd_mtl_other_values[OSD_MTL_OTHER_VALUES];
 
 /* `items` has one for each of the names, and starts zeroed. It fills in those that the library defines, unless an
  * earlier library has. Their text is in the pool. */
