@@ -6,9 +6,10 @@
 #include <stdio.h>
 #include <unistd.h>
 
-static bool refine(osd_scene *scene, uint32_t index, uint32_t normals) {
+static bool refine(osd_scene *scene, uint32_t index, uint32_t normals, bool drops_uvs) {
+    static const char *const uv[] = {OSD_UV};
     const osd_tables_desc rules = {sizeof rules, .level_count = 1};
-    const osd_refiner_desc how = {sizeof how, normals, .tables = &rules};
+    const osd_refiner_desc how = {sizeof how, normals, .tables = &rules, .left_out = uv, .left_out_count = drops_uvs};
     osd_refiner_result refined = {.struct_size = sizeof refined};
     osd_refiner *refiner = NULL;
     osd_mesh *cage = NULL;
@@ -21,10 +22,10 @@ static bool refine(osd_scene *scene, uint32_t index, uint32_t normals) {
     return is_refined;
 }
 
-static void write_and_read(osd_scene *scene) {
+static void write_and_read(osd_scene *scene, const char *ending) {
     char path[64];
     osd_scene *again = NULL;
-    snprintf(path, sizeof path, "fuzz-gltf-%ld.glb", (long)getpid());
+    snprintf(path, sizeof path, "fuzz-gltf-%ld.%s", (long)getpid(), ending);
     if (!fuzz_succeeded(osd_scene_write(scene, path, &fuzz_error))) return;
     const osd_status status = osd_scene_read(fuzz_context(), path, NULL, &again, &fuzz_error);
     remove(path);
@@ -45,8 +46,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     fuzz_succeeded(osd_scene_describe_material(scene, 0, &material, &fuzz_error));
     bool is_changed = false;
     for (uint32_t i = 0; i < osd_scene_mesh_count(scene); ++i)
-        is_changed = refine(scene, i, size / 12 % 2) || is_changed;
-    if (is_changed || size % 5 == 0) write_and_read(scene);
+        is_changed = refine(scene, i, size / 12 % 2, size % 7 == 0) || is_changed;
+    if (is_changed || size % 5 == 0) write_and_read(scene, size / 24 % 2 != 0 ? "gltf" : "glb");
     osd_scene_destroy(scene);
     return 0;
 }

@@ -6,7 +6,7 @@
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     const osd_prepare_desc options = {sizeof options, (osd_weld)(size % 3), (float)(size / 3 % 2 * 30),
-                                      .hard_edges = size / 6 % 2};
+                                      .hard_edges = size / 6 % 2, .quads = size % 5 == 0};
     osd_mesh *mesh = NULL;
     osd_scan *scan = NULL;
     if (fuzz_succeeded(

@@ -53,7 +53,7 @@ def seed(name, folder):
     if name == "mesh":
         osier("subdivide", ROOT / "meshes/creases.obj", "--level", "0", "-o", folder / "binary.stl")
     if name == "gltf":
-        for spaces in range(12):  # the size chooses the options
+        for spaces in range(48):  # the size chooses the options
             (folder / f"{spaces}.gltf").write_text((ROOT / "tests/support/rigged.gltf").read_text() + " " * spaces)
         osier("subdivide", folder / "0.gltf", "--level", "0", "-o", folder / "packed.glb")
     for number in range(200 if name == "topology" else 0):  # from nothing, libFuzzer stays with a face or two
