@@ -1,5 +1,6 @@
 #include "io/text/decimal.h"
 
+#include <float.h>
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -69,7 +70,7 @@ bool osd_parse_double(const char *begin, const char *end, double *out) {
     if (!any_digit || (begin < end && !osd_parse_integer(begin + 1, end, &written_exponent))) return false;
     const double value = to_double(digits, exponent + written_exponent);
     *out = negative ? -value : value;
-    return isfinite(value);
+    return fabs(value) <= DBL_MAX; /* MinGW's isfinite warns of a double */
 }
 
 bool osd_parse_float(const char *begin, const char *end, float *out) {
