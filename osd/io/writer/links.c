@@ -33,7 +33,7 @@ osd_status osd_writer_way_to(osd_writer *w, const char *folder, const char **way
     const size_t size = strlen(folder) + 3;
     char *inside = OSD_NEW(w->pool, char, size);
     if (inside == NULL) return OSD_NO_MEMORY(w->error);
-    snprintf(inside, size, "%s/.", folder);
+    snprintf(inside, size, "%s/x", folder); /* any name but ".", which Windows drops */
     OSD_TRY(osd_file_folder(*folder != '\0' ? inside : ".", w->pool, &folder, w->error));
     OSD_TRY(osd_file_folder(w->draft.path, w->pool, &own, w->error));
     if (folder == NULL || own == NULL) return OSD_OK; /* it has gone, so no name leads anywhere */
