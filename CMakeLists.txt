@@ -1,7 +1,8 @@
 cmake_minimum_required(VERSION 3.22)
-project(Osier VERSION 0.1.0 DESCRIPTION "Subdivision surfaces on the CPU and on NVIDIA GPUs" LANGUAGES C)
+project(Osier VERSION 0.1.0 DESCRIPTION "Subdivision surfaces on the CPU and on GPUs" LANGUAGES C)
 
 option(OSIER_CUDA "Build the CUDA backend if nvcc is found" ON)
+option(OSIER_VULKAN "Build the Vulkan backend if its headers and glslang are found" ON)
 option(OSIER_LOCAL_GPU "Compile the kernels only for the GPUs of this machine, which is much quicker" OFF)
 option(OSIER_TESTS "Build the tests and the benchmark" ${PROJECT_IS_TOP_LEVEL})
 option(OSIER_VIEWER "Build osier-view if its libraries are found" ${PROJECT_IS_TOP_LEVEL})
@@ -62,6 +63,7 @@ if(OSIER_HAS_CUDA)
 endif()
 
 add_subdirectory(osd)
+add_subdirectory(osd/vulkan)
 add_subdirectory(cuda)
 
 # Makes Osier::NAME and Osier::NAME_static. A static library leaves the common objects to the one that it needs.
@@ -101,7 +103,7 @@ function(osier_library name needs)
     set(osier_libraries ${osier_libraries} ${name} PARENT_SCOPE)
 endfunction()
 
-osier_library(osier "" osier_core osier_cuda)
+osier_library(osier "" osier_core osier_cuda osier_vulkan)
 osier_library(osier_fit osier osier_fit_core osier_fit_cuda osier_bake_cuda)
 if(OSIER_HAS_CUDA AND NOT MSVC) # for CUB
     target_link_libraries(osier_fit_static PRIVATE stdc++)

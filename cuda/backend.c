@@ -74,6 +74,11 @@ static osd_status transpose(osd_device *device, osd_loaded_plans *loaded, const 
     return osd_cuda_run_backwards((osd_cuda_evaluator *)loaded, gradient, stream_of(device), error);
 }
 
+static size_t tessellation_room(const osd_device *device, const osd_tess_job *job) {
+    (void)device;
+    return osd_cuda_tessellation_room(job);
+}
+
 static osd_status tessellate(osd_device *device, const osd_tess_job *job, osd_error *error) {
     osd_cuda_scope scope;
     OSD_TRY(osd_cuda_push_device(device->desc.index, &scope, error));
@@ -93,6 +98,6 @@ const osd_backend_ops osd_cuda_backend = {.name = "cuda",
                                           .unload = unload,
                                           .run = run,
                                           .transpose = transpose,
-                                          .tessellation_room = osd_cuda_tessellation_room,
+                                          .tessellation_room = tessellation_room,
                                           .tessellate = tessellate,
                                           .unfolded_levels = 11};

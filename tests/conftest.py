@@ -1,5 +1,6 @@
 """Fixtures that run the built programs. OSIER_BUILD names the build folder, if it is not build/."""
 
+import json
 import os
 import subprocess
 from pathlib import Path
@@ -64,8 +65,18 @@ def has_gpu(programs, meshes, tmp_path_factory):
     return "no usable NVIDIA GPU" not in subprocess.run(command, capture_output=True, text=True).stderr
 
 
+@pytest.fixture(scope="session")
+def vulkan(programs):
+    """The name of its first device."""
+    result = subprocess.run([programs / "osier", "devices", "--json"], capture_output=True, check=True)
+    found = json.loads(result.stdout)["vulkan"]
+    return found["devices"][0]["name"] if found["devices"] else pytest.skip(found["problem"])
+
+
 @pytest.fixture
 def backend(request, has_gpu):
+    if request.param == "vulkan" and request.getfixturevalue("vulkan").startswith("llvmpipe"):
+        pytest.skip("the whole kit is too slow on a software device")
     if request.param == "cuda" and not has_gpu:
         pytest.skip("no GPU")
     return request.param

@@ -66,7 +66,7 @@ const app_flag_spec app_flags[] = {
     {APP_GREEN, "--green", "up|down", "a normal map's green: up as in OpenGL (default), down as in Direct3D"},
     {APP_DISPLACE, "--displace", "FILE", "displace the limit surface by this image of heights"},
     {APP_RANGE, "--range", "LOW,HIGH", "the heights of black and white (default: as the image records)"},
-    {APP_BACKEND, "--backend", "auto|cpu|cuda|reference", "auto takes the GPU only where it pays for its start-up"},
+    {APP_BACKEND, "--backend", "auto|cpu|cuda|vulkan|reference", "auto takes CUDA only where it pays for its start-up"},
     {APP_METHOD, "--method", "auto|levels|leap", "level by level, or the last levels in one step (default auto)"},
     {APP_THREADS, "--threads", "N", "CPU threads (default: one for each processor)"},
     {APP_DEVICE, "--device", "N", "the GPU to use (default 0)"},

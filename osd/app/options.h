@@ -13,7 +13,7 @@
 typedef enum app_exit { APP_DONE = 0, APP_FAILED = 1, APP_BAD_USAGE = 2 } app_exit;
 
 /* The choices of --backend: those of osd_backend, in their order, and two more. */
-typedef enum app_backend { APP_AUTO, APP_CPU, APP_CUDA, APP_REFERENCE } app_backend;
+typedef enum app_backend { APP_AUTO, APP_CPU, APP_CUDA, APP_VULKAN, APP_REFERENCE } app_backend;
 
 /* Auto, where it takes a GPU, takes CUDA's. */
 static inline osd_backend app_library_backend(app_backend choice) {
@@ -178,7 +178,8 @@ typedef enum app_inputs {
     APP_ONE_CAGE, /* which is read for the command, unless it names frames or a crowd */
     APP_ONE_FILE,
     APP_OPTIONAL_FILE,
-    APP_TWO_FILES
+    APP_TWO_FILES,
+    APP_NO_FILE
 } app_inputs;
 
 typedef struct app_command {

@@ -49,6 +49,8 @@ static osd_status parse(const app_command *command, int count, char *const *argu
             flags_ended = true;
         else if (!flags_ended && arguments[at][0] == '-')
             APP_TRY(parse_flag(command, count, arguments, &at, job));
+        else if (command->inputs == APP_NO_FILE)
+            return app_fail(&job->error, OSD_ERROR_INPUT, "it takes no file, but was given '%s'", arguments[at]);
         else if (options->input == NULL)
             options->input = arguments[at];
         else if (options->second_input == NULL && command->inputs == APP_TWO_FILES)
@@ -60,7 +62,7 @@ static osd_status parse(const app_command *command, int count, char *const *argu
     }
     if (options->second_input == NULL && command->inputs == APP_TWO_FILES)
         return app_fail(&job->error, OSD_ERROR_INPUT, "name two files to read: %s", command->usage);
-    if (options->input == NULL && command->inputs != APP_OPTIONAL_FILE)
+    if (options->input == NULL && command->inputs != APP_OPTIONAL_FILE && command->inputs != APP_NO_FILE)
         return app_fail(&job->error, OSD_ERROR_INPUT, "name the %sfile to read",
                         command->inputs == APP_ONE_CAGE ? "mesh " : "");
     for (const app_flag_spec *spec = app_flags; spec->name != NULL && options->output == NULL; ++spec)

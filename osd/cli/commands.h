@@ -17,6 +17,7 @@ osd_status cli_fit(app_job *job);
 osd_status cli_bake(app_job *job);
 osd_status cli_compress(app_job *job);
 osd_status cli_decompress(app_job *job);
+osd_status cli_devices(app_job *job);
 
 /* Says how many points were dropped. */
 osd_status cli_read_scan(app_job *job, const char *path, osd_scan **out, osd_scan_info *info);

@@ -5,7 +5,7 @@
 #include <string.h>
 
 #define PROGRAM "osier "
-#define ABOUT "Osier evaluates subdivision surfaces on the CPU and on NVIDIA GPUs."
+#define ABOUT "Osier evaluates subdivision surfaces on the CPU and on GPUs."
 
 static const app_command commands[] = {
     {PROGRAM "subdivide", "IN -o OUT.{obj,ply,stl,glb,gltf} [options]",
@@ -74,6 +74,10 @@ static const app_command commands[] = {
      cli_compress, .roles = {"image"}},
     {PROGRAM "decompress", "IN.dds -o OUT.png [options]", "Decode a block-compressed DDS file to PNG.", APP_ONE_FILE,
      APP_FLAGS(APP_PNG_OUTPUT, APP_MIP, APP_MACHINE), cli_decompress, .roles = {"texture"}},
+    {PROGRAM "devices", "[options]",
+     "List the devices that each backend can use, or why it has none.\n"
+     "Their numbers are those for --device.",
+     APP_NO_FILE, APP_FLAGS(APP_JSON), .run = cli_devices},
 };
 static const app_command *const commands_end = commands + sizeof commands / sizeof *commands;
 

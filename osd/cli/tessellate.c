@@ -167,7 +167,7 @@ static osd_status run(work *w) {
     static const double identity[16] = {[0] = 1, [5] = 1, [10] = 1, [15] = 1};
     app_job *job = w->job;
     if (job->options.backend == APP_REFERENCE)
-        return app_fail(&job->error, OSD_ERROR_INPUT, "this has no reference; choose cpu or cuda");
+        return app_fail(&job->error, OSD_ERROR_INPUT, "this has no reference; choose cpu, cuda or vulkan");
     APP_TRY(cli_read_heights(job, &w->heights));
     APP_TRY(cli_open_device(job, false, 0, &w->device, &w->backend));
     if (app_keeps_scene(&job->options)) return tessellate_scene(w);

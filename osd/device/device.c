@@ -1,10 +1,11 @@
 /* The public calls on any backend. They check their arguments, and go on to its table of operations. */
-#include "plan/backend.h"
+#include "device/device.h"
 
 #include <inttypes.h>
 
-static const osd_backend_ops *const backends[] = {
-    [OSD_BACKEND_CPU] = &osd_cpu_backend, [OSD_BACKEND_CUDA] = &osd_cuda_backend};
+static const osd_backend_ops *const backends[] = {[OSD_BACKEND_CPU] = &osd_cpu_backend,
+                                                  [OSD_BACKEND_CUDA] = &osd_cuda_backend,
+                                                  [OSD_BACKEND_VULKAN] = &osd_vulkan_backend};
 
 const char *osd_backend_name(osd_backend backend) {
     return (uint32_t)backend < OSD_COUNT_OF(backends) ? backends[backend]->name : NULL;
@@ -88,13 +89,6 @@ osd_status osd_buffer_read(osd_device *device, const osd_buffer *buffer, uint64_
 
 /* ---- Evaluation ---- */
 
-struct osd_device_evaluator {
-    osd_pool pool;
-    osd_device *device;
-    osd_frame_limits limits;
-    osd_loaded_plans *loaded;
-};
-
 osd_status osd_device_evaluator_create(osd_device *device, const osd_tables *tables, const osd_evaluator_desc *desc,
                                        osd_device_evaluator **out, osd_error *error) {
     OSD_REQUIRE(out, error);
@@ -120,12 +114,17 @@ void osd_device_evaluator_destroy(osd_device_evaluator *evaluator) {
     osd_pool_free(evaluator->pool);
 }
 
-osd_status osd_device_evaluator_run(osd_device_evaluator *evaluator, const osd_device_frame *frame, osd_error *error) {
-    OSD_REQUIRE(evaluator, error);
+osd_status osd_device_evaluator_run_in(osd_device *queue, osd_device_evaluator *evaluator,
+                                       const osd_device_frame *frame, osd_error *error) {
     osd_device_frame f;
     OSD_TRY(OSD_STRUCT_READ(osd_device_frame, edit_values, &f, frame, error));
     OSD_TRY(osd_frame_validate(evaluator->limits, &f, error));
-    return evaluator->device->ops->run(evaluator->device, evaluator->loaded, &f, error);
+    return queue->ops->run(queue, evaluator->loaded, &f, error);
+}
+
+osd_status osd_device_evaluator_run(osd_device_evaluator *evaluator, const osd_device_frame *frame, osd_error *error) {
+    OSD_REQUIRE(evaluator, error);
+    return osd_device_evaluator_run_in(evaluator->device, evaluator, frame, error);
 }
 
 osd_status osd_device_evaluator_transpose(osd_device_evaluator *evaluator, const osd_device_gradient *gradient,

@@ -121,7 +121,8 @@ static osd_status move_layout(osd_tessellator *t, osd_pool *scratch, osd_error *
     MOVE(l->borders, l->border_count + 1);
     MOVE(l->uses, 4 * (size_t)l->patch_count);
     const osd_backend_ops *ops = t->device->ops;
-    if (ops->tessellation_room != NULL) t->job.room = put(t, NULL, ops->tessellation_room(&t->job), &status, error);
+    if (ops->tessellation_room != NULL)
+        t->job.room = put(t, NULL, ops->tessellation_room(t->device, &t->job), &status, error);
     return status;
 }
 
@@ -154,6 +155,7 @@ osd_status osd_tessellator_create(osd_device *device, const osd_mesh *mesh, cons
     if ((uint32_t)d.split > OSD_SPLIT_BOTH) return OSD_FAIL(error, OSD_ERROR_INPUT, "split is unknown");
     if (device->ops->tessellate == NULL)
         return OSD_FAIL(error, OSD_ERROR_UNAVAILABLE, "the %s backend cannot tessellate", device->ops->name);
+    if (device->ops->prepare_tessellation != NULL) OSD_TRY(device->ops->prepare_tessellation(device, error));
     rules.struct_size = sizeof rules;
     rules.channel = (osd_channel){.interpolation = rules.channel.interpolation};
     osd_progress progress = {device->pool.context, OSD_STAGE_BUILDING, .from = 1, .to = 1}; /* after the surface's */
@@ -226,8 +228,8 @@ static osd_status read_outputs(const osd_tessellation_frame *f, osd_tess_job *jo
     return OSD_OK;
 }
 
-osd_status osd_tessellator_prepare(osd_tessellator *t, const osd_tessellation_frame *frame, osd_tess_job *out,
-                                   osd_error *error) {
+osd_status osd_tessellator_prepare(osd_device *queue, osd_tessellator *t, const osd_tessellation_frame *frame,
+                                   osd_tess_job *out, osd_error *error) {
     osd_tessellation_frame f;
     osd_tess_job job = t->job;
     OSD_TRY(OSD_STRUCT_READ(osd_tessellation_frame, counts, &f, frame, error));
@@ -247,23 +249,27 @@ osd_status osd_tessellator_prepare(osd_tessellator *t, const osd_tessellation_fr
             return OSD_FAIL(error, OSD_ERROR_INPUT, "the cage has length %u, and must have 3", f.cage.length);
         const osd_device_frame load = {sizeof load, f.skip_edits, f.cage, level_view(&job.shape, 3),
                                        .edit_values = f.edit_values};
-        OSD_TRY(osd_device_evaluator_run(t->evaluator, &load, error));
+        OSD_TRY(osd_device_evaluator_run_in(queue, t->evaluator, &load, error));
     }
     *out = job;
     return OSD_OK;
 }
 
-osd_status osd_tessellator_run(osd_tessellator *tessellator, const osd_tessellation_frame *frame, osd_error *error) {
-    OSD_REQUIRE(tessellator, error);
-    osd_tessellator *t = tessellator;
+osd_status osd_tessellator_run_in(osd_device *queue, osd_tessellator *t, const osd_tessellation_frame *frame,
+                                  osd_error *error) {
     osd_tess_job job;
-    OSD_TRY(osd_tessellator_prepare(t, frame, &job, error));
-    const osd_status status = t->device->ops->tessellate(t->device, &job, error);
+    OSD_TRY(osd_tessellator_prepare(queue, t, frame, &job, error));
+    const osd_status status = queue->ops->tessellate(queue, &job, error);
     /* A frame that was stopped while choosing leaves some rates of each goal. */
     if (job.chooses_rates) t->has_rates = status == OSD_OK, t->job.goal.kind = job.goal.kind;
     if (!job.keeps_counts)
         t->job.vertex_capacity = job.vertex_capacity, t->job.triangle_capacity = job.triangle_capacity;
     return status;
+}
+
+osd_status osd_tessellator_run(osd_tessellator *tessellator, const osd_tessellation_frame *frame, osd_error *error) {
+    OSD_REQUIRE(tessellator, error);
+    return osd_tessellator_run_in(tessellator->device, tessellator, frame, error);
 }
 
 osd_status osd_tessellator_counts(osd_tessellator *tessellator, osd_tessellation_counts *out, osd_error *error) {

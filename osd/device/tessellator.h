@@ -2,7 +2,7 @@
 #ifndef OSD_DEVICE_TESSELLATOR_H
 #define OSD_DEVICE_TESSELLATOR_H
 
-#include "plan/backend.h"
+#include "device/device.h"
 #include "tessellate/layout.h"
 
 /* Five arrays of the layout; for positions and for UVs, five of the pieces, four of the unfolding and the values; the
@@ -26,8 +26,12 @@ struct osd_tessellator {
 };
 
 /* Checks a frame, brings its cage to the level of the pieces, and gives the job that is left for the backend. */
-osd_status osd_tessellator_prepare(osd_tessellator *t, const osd_tessellation_frame *frame, osd_tess_job *out,
-                                   osd_error *error);
+osd_status osd_tessellator_prepare(osd_device *queue, osd_tessellator *t, const osd_tessellation_frame *frame,
+                                   osd_tess_job *out, osd_error *error);
+
+/* As osd_device_evaluator_run_in. */
+osd_status osd_tessellator_run_in(osd_device *queue, osd_tessellator *t, const osd_tessellation_frame *frame,
+                                  osd_error *error);
 
 /* The surface of an attribute of corners. */
 osd_status osd_channel_surface_create(osd_context *context, const osd_mesh *mesh, osd_tables_desc rules,

@@ -1,5 +1,5 @@
-/* Threads that work on one thing together: a block of whole warps in CUDA, and a single thread on the CPU. Every lane
- * of a team must make each of these calls, and each is a barrier. */
+/* Threads that work on one thing together: a block of whole warps in CUDA, a workgroup in Vulkan, and a single thread
+ * on the CPU. Every lane of a team must make each of these calls, and each is a barrier. */
 #ifndef OSD_KERNELS_TEAM_H
 #define OSD_KERNELS_TEAM_H
 
@@ -68,6 +68,15 @@ OSD_RULE uint64_t osd_team_scan(uint64_t own, uint64_t *total) {
     *total = __shfl_sync(~0u, sums, 31);
     return __shfl_sync(~0u, sums, warp) - of_warps[warp] + sum - own;
 }
+
+#elif defined(OSD_SHADER) /* where vulkan/shaders/team.glsl has them */
+
+uint32_t osd_team_lane(void);
+uint32_t osd_team_size(void);
+void osd_team_meet(void);
+float osd_team_greatest(float own);
+uint32_t osd_team_union(uint32_t own);
+uint64_t osd_team_scan(uint64_t own, uint64_t *total);
 
 #else
 

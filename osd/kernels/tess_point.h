@@ -15,10 +15,10 @@ typedef float osd_lanes
     __attribute__((vector_size(sizeof(osd_four)))); /* which GCC does not find in a loop over four */
 #endif
 
-/* sum + weight * value. The copies of a vertex must get the same bits wherever this is inlined, so CUDA
+/* sum + weight * value. The copies of a vertex must get the same bits wherever this is inlined, so a GPU
  * compiles it with no fusing but this. */
 OSD_RULE osd_four osd_four_weigh(osd_four sum, float weight, osd_four value) {
-#ifdef __CUDA_ARCH__
+#if defined(__CUDA_ARCH__) || defined(OSD_SHADER)
     for (uint32_t c = 0; c < 3; ++c) sum.at[c] = fmaf(weight, value.at[c], sum.at[c]);
 #elif defined(__GNUC__) && !defined(__CUDACC__)
     osd_lanes total, term;

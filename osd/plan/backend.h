@@ -44,9 +44,10 @@ typedef struct osd_backend_ops {
     osd_status (*transpose)(osd_device *device, osd_loaded_plans *loaded, const osd_device_gradient *gradient,
                             osd_error *error);
 
-    /* The job's pointers are handles. Either may be NULL: for a backend that needs no bytes of `room` for these tables,
-     * and for one that cannot tessellate. */
-    size_t (*tessellation_room)(const struct osd_tess_job *job);
+    /* The job's pointers are handles. Each may be NULL: for a backend that has nothing to make before a tessellator,
+     * for one that needs no bytes of `room` for these tables, and for one that cannot tessellate. */
+    osd_status (*prepare_tessellation)(osd_device *device, osd_error *error);
+    size_t (*tessellation_room)(const osd_device *device, const struct osd_tess_job *job);
     osd_status (*tessellate)(osd_device *device, const struct osd_tess_job *job, osd_error *error);
     uint32_t unfolded_levels; /* of irregular pieces. More cost each frame a little, and spare it walks. */
 } osd_backend_ops;
@@ -58,7 +59,7 @@ struct osd_device {
     struct osd_device_state *state; /* the backend's own */
 };
 
-extern const osd_backend_ops osd_cpu_backend, osd_cuda_backend;
+extern const osd_backend_ops osd_cpu_backend, osd_cuda_backend, osd_vulkan_backend;
 
 /* ---- What comes before a backend ---- */
 

@@ -97,7 +97,7 @@ static osd_status refuse_early(const work *w, osd_tessellation_frame frame) {
     if (!t->device->ops->shares_host_memory || frame.triangle_capacity != 0 || most_tried < LEAST_TRIED) return OSD_OK;
     osd_tess_job job;
     frame.goal = w->desc.goal;
-    OSD_TRY(osd_tessellator_prepare(t, &frame, &job, w->error));
+    OSD_TRY(osd_tessellator_prepare(t->device, t, &frame, &job, w->error));
     const osd_tess_job unfolding = {.shape = job.shape, .has_new_cage = job.has_new_cage, .keeps_counts = true};
     OSD_TRY(osd_cpu_tessellate(w->pool.context, &unfolding, w->error));
     osd_progress progress = {.context = w->pool.context, .stage = OSD_STAGE_REFINING};

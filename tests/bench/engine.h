@@ -10,6 +10,7 @@ typedef struct bench_engine {
     osd_tables_info info;
     osd_evaluator *cpu;
     osd_cuda_evaluator *cuda;
+    osd_device_evaluator *vulkan;
     bench_buffer indices; /* a uint32_t in the place of each float */
 } bench_engine;
 

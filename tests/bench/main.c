@@ -97,10 +97,17 @@ static osd_status check_normals(bench *b) {
     return app_fail(&b->job->error, OSD_ERROR_DEVICE, "the normals of %zu corners differ from the reference's", turned);
 }
 
+static osd_status create_buffers(bench *b) {
+    APP_TRY(bench_buffer_create(b->job, 3 * (size_t)b->job->cage.vertex_count, b->job->cage.positions, &b->cage));
+    return bench_buffer_create(b->job, bench_stride(b->job) * (size_t)b->exact.vertex_count, NULL, &b->refined);
+}
+
 static osd_status prepare(bench *b) {
     app_job *job = b->job;
     if (job->options.layouts && job->options.normals)
         return app_fail(&job->error, OSD_ERROR_INPUT, "--layouts does not go with --normals");
+    if (bench_on_vulkan(job) && (job->options.layouts || job->options.anywhere))
+        return app_fail(&job->error, OSD_ERROR_INPUT, "--layouts and --anywhere do not go with --backend vulkan");
     if (job->options.crowd != 0) APP_TRY(bench_crowd_read(job));
     const osd_frame frame = {.struct_size = sizeof frame, .cage = {.data = job->cage.positions, .length = 3}};
     APP_TRY(bench_device_open(job, &b->report.device));
@@ -108,8 +115,7 @@ static osd_status prepare(bench *b) {
     job->options.tables.split = job->options.normals ? OSD_SPLIT_CREASES : OSD_SPLIT_NONE;
     APP_TRY(osd_reference_create(job->context, job->mesh, &job->options.tables, &frame, &b->reference, &job->error));
     APP_TRY(osd_reference_describe(b->reference, &b->exact, &job->error));
-    APP_TRY(bench_buffer_create(job, 3 * (size_t)job->cage.vertex_count, job->cage.positions, &b->cage));
-    APP_TRY(bench_buffer_create(job, bench_stride(job) * (size_t)b->exact.vertex_count, NULL, &b->refined));
+    APP_TRY(create_buffers(b));
     b->values = calloc(b->refined.count, sizeof *b->values);
     b->indices = calloc((size_t)b->exact.index_count + 1, sizeof *b->indices);
     if (b->values != NULL && b->indices != NULL) return OSD_OK;
@@ -165,6 +171,17 @@ static osd_status time_peer(bench *b) {
     return OSD_OK;
 }
 
+/* Vulkan's peer is CUDA, where that has the same device. It also gives the floor. */
+static osd_status time_cuda(bench *b) {
+    osd_cuda_device_info info = {.struct_size = sizeof info};
+    if (!bench_device_choose_cuda(b->job, b->report.device.name)) return OSD_OK;
+    bench_buffer_destroy(&b->refined), bench_buffer_destroy(&b->cage);
+    APP_TRY(bench_device_open(b->job, &info));
+    APP_TRY(create_buffers(b));
+    APP_TRY(bench_measure(b->job, fill_output, b, &b->report.floor));
+    return time_osier(b, b->job->options.tables.method, OSD_ORDER_EVALUATION, &b->report.cuda);
+}
+
 static osd_status measure_all(bench *b) {
     const osd_method method = b->job->options.tables.method;
     APP_TRY(prepare(b));
@@ -172,12 +189,12 @@ static osd_status measure_all(bench *b) {
     const osd_status status = time_setup(b);
     bench_turn_give(turn);
     APP_TRY(status);
-    APP_TRY(bench_measure(b->job, fill_output, b, &b->report.floor));
+    if (!bench_on_vulkan(b->job)) APP_TRY(bench_measure(b->job, fill_output, b, &b->report.floor));
     APP_TRY(time_osier(b, method, OSD_ORDER_EVALUATION, &b->report.osier));
     if (b->job->options.layouts) APP_TRY(bench_layouts(b->job, b->values, b->report.layouts));
     APP_TRY(time_osier(b, method, OSD_ORDER_STABLE, &b->report.stable));
     if (!b->job->options.normals) APP_TRY(time_osier(b, OSD_METHOD_LEVELS, OSD_ORDER_EVALUATION, &b->report.levels));
-    APP_TRY(time_peer(b));
+    APP_TRY(bench_on_vulkan(b->job) ? time_cuda(b) : time_peer(b));
     if (b->job->options.anywhere) APP_TRY(bench_anywhere(b->job, &b->cage, &b->report.anywhere));
     bench_report_print(&b->job->options, &b->report);
     return OSD_OK;
@@ -187,6 +204,8 @@ static osd_status run(app_job *job) {
     bench b = {.job = job,
                .exact = {.struct_size = sizeof b.exact},
                .report = {.device = {.struct_size = sizeof b.report.device},
+                          .floor = {UNMEASURED, UNMEASURED},
+                          .cuda = {UNMEASURED, UNMEASURED},
                           .peer = {UNMEASURED, UNMEASURED},
                           .levels = {UNMEASURED, UNMEASURED},
                           .peer_topology_ms = UNMEASURED,
@@ -198,6 +217,7 @@ static osd_status run(app_job *job) {
     bench_engine_destroy(&b.engine);
     bench_buffer_destroy(&b.refined);
     bench_buffer_destroy(&b.cage);
+    bench_device_close();
     osd_reference_destroy(b.reference);
     free(b.indices);
     free(b.values);

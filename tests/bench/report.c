@@ -24,6 +24,7 @@ static void print_json(const bench_report *r) {
     printf(", \"table_bytes\": %" PRIu64, r->tables.table_bytes);
     print_number("opensubdiv_topology_ms", r->peer_topology_ms);
     print_number("stable_us", r->stable.microseconds);
+    print_number("cuda_us", r->cuda.microseconds);
     print_number("anywhere_points_per_s", 1e6 * BENCH_LOCATIONS / r->anywhere.microseconds);
     print_number("osier_spread", r->osier.spread);
     print_number("worst_error", r->worst_error);
@@ -39,6 +40,8 @@ static void print_json(const bench_report *r) {
 static void print_row(const char *name, bench_time time, bench_time floor) {
     if (isnan(time.microseconds))
         printf("  %-28s not measured\n", name);
+    else if (isnan(floor.microseconds))
+        printf("  %-28s %12.1f us  spread %4.1f%%\n", name, time.microseconds, 100 * time.spread);
     else
         printf("  %-28s %12.1f us  %7.2f x floor  spread %4.1f%%\n", name, time.microseconds,
                time.microseconds / floor.microseconds, 100 * time.spread);
@@ -57,6 +60,7 @@ void bench_report_print(const app_options *options, const bench_report *r) {
     print_row(r->tables.method == OSD_METHOD_LEAP ? "Osier (leap)" : "Osier (levels)", r->osier, r->floor);
     print_row("Osier, stable order", r->stable, r->floor);
     print_row("Osier, level tables", r->levels, r->floor);
+    if (!isnan(r->cuda.microseconds)) print_row("Osier on CUDA", r->cuda, r->floor);
     snprintf(name, sizeof name, "OpenSubdiv %s", r->peer_name != NULL ? r->peer_name : "");
     print_row(name, r->peer, r->floor);
     for (const bench_layout *l = r->layouts; l < r->layouts + BENCH_LAYOUTS && l->width != 0; ++l) {

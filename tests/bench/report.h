@@ -10,6 +10,7 @@ typedef struct bench_report {
     osd_cuda_device_info device;
     osd_tables_info tables;
     bench_time floor, osier, stable, levels, peer, anywhere;
+    bench_time cuda;                     /* beside Vulkan, on the same device */
     bench_layout layouts[BENCH_LAYOUTS]; /* with --layouts; the first is plain xyz */
     double setup_ms, peer_setup_ms, peer_topology_ms;
     const char *peer_name; /* its fastest evaluator, or NULL */

@@ -143,17 +143,17 @@ static osd_status time_scene(bench *b, const scene *s) {
     const osd_camera camera = camera_of(b, s);
     osd_goal goal = {sizeof goal, s->kind, s->pixels, .camera = s->kind != OSD_GOAL_RATES ? &camera : NULL};
     if (s->kind == OSD_GOAL_RATES) goal.rates = view_of(&b->rates, 1, 0, 0);
-    bench_time floor, time;
+    bench_time floor = {0}, time;
     double edge_length = 0;
     APP_TRY(prepare_frame(b, s, &goal));
-    APP_TRY(bench_measure(b->job, fill_output, b, &floor));
+    APP_TRY(bench_on_vulkan(b->job) ? fill_output(b) : bench_measure(b->job, fill_output, b, &floor));
     const osd_status status = bench_measure(b->job, run_frame, b, &time);
     b->frame.goal = NULL;
     APP_TRY(status);
     APP_TRY(check_output(b, &edge_length));
-    printf(", \"%s\": {\"vertices\": %u, \"triangles\": %u, \"us\": %.4g, \"spread\": %.2g, \"floor_us\": %.4g",
-           s->name, b->counts.vertex_count, b->counts.index_count / 3, time.microseconds, time.spread,
-           floor.microseconds);
+    printf(", \"%s\": {\"vertices\": %u, \"triangles\": %u, \"us\": %.4g, \"spread\": %.2g", s->name,
+           b->counts.vertex_count, b->counts.index_count / 3, time.microseconds, time.spread);
+    if (!bench_on_vulkan(b->job)) printf(", \"floor_us\": %.4g", floor.microseconds);
     if (s->kind == OSD_GOAL_EDGE_LENGTH) /* at the centre's depth, where the picture is 2 r / cos(fov / 2) high */
         printf(", \"mean_edge_pixels\": %.2g",
                edge_length * s->height * cos(FOV_DEGREES / 2.0 * 0.01745329) / (2 * (double)b->radius));
@@ -164,7 +164,8 @@ static osd_status time_scene(bench *b, const scene *s) {
 /* Bfr evaluates the points on an edge from both sides, so the two are compared by the time for a whole mesh. */
 static osd_status time_peer(bench *b) {
     app_job *job = b->job;
-    if (job->options.no_peer || bench_on_gpu(job) || job->cage.edit_count != 0 || !bench_peer_has(BENCH_PEER_PRIMVAR))
+    if (job->options.no_peer || job->options.backend != APP_CPU || job->cage.edit_count != 0 ||
+        !bench_peer_has(BENCH_PEER_PRIMVAR))
         return OSD_OK;
     double setup_ms = HUGE_VAL;
     for (uint32_t i = 0; i < SETUP_RUNS; ++i) {
@@ -212,7 +213,8 @@ static osd_status measure_all(bench *b) {
     const osd_device_desc where = {sizeof where, app_library_backend(job->options.backend),
                                    .index = job->options.device};
     const osd_tessellator_desc desc = {sizeof desc, OSD_SPLIT_CREASES, &job->options.tables};
-    APP_TRY(osd_device_create(job->context, &where, &b->device, &job->error));
+    b->device = bench_vulkan;
+    if (b->device == NULL) APP_TRY(osd_device_create(job->context, &where, &b->device, &job->error));
     APP_TRY(prepare(b));
     double setup_ms = HUGE_VAL;
     for (uint32_t i = 0; i < SETUP_RUNS; ++i) {
@@ -225,7 +227,7 @@ static osd_status measure_all(bench *b) {
     app_print_json(device.name);
     printf(", \"setup_ms\": %.4g", setup_ms);
     for (const scene *s = scenes; s < scenes + sizeof scenes / sizeof *scenes; ++s)
-        if (bench_on_gpu(job) || s->kind != OSD_GOAL_EDGE_LENGTH) APP_TRY(time_scene(b, s));
+        if (job->options.backend != APP_CPU || s->kind != OSD_GOAL_EDGE_LENGTH) APP_TRY(time_scene(b, s));
     APP_TRY(time_peer(b));
     printf("}\n");
     return OSD_OK;

@@ -52,7 +52,7 @@ START_TEST(attributes_follow_with_their_seams) {
         ck_assert(_i == 0 ? fabsf(facing - 1) < 1e-5f && fabsf(uv[1] - p[0]) < 1e-5f : facing > 0.8f);
     }
     osd_tessellated_destroy(made);
-    osd_device_destroy(desc.device);
+    test_device_close(desc.device);
     osd_mesh_destroy(cage), osd_mesh_destroy(plain);
 }
 END_TEST

@@ -1,5 +1,6 @@
 """Agreement with OpenSubdiv, through the conformance kit. OSIER_CONFORMANCE names its folder; docs/testing.md."""
 
+import itertools
 import os
 import shutil
 import subprocess
@@ -10,7 +11,7 @@ import pytest
 from random_cages import write_cages
 
 KIT = Path(os.environ.get("OSIER_CONFORMANCE", Path(__file__).resolve().parents[3] / "shared" / "conformance"))
-WAYS = [("reference", "auto"), ("cpu", "levels"), ("cpu", "leap"), ("cuda", "levels"), ("cuda", "leap")]
+WAYS = [("reference", "auto"), *itertools.product(("cpu", "cuda", "vulkan"), ("levels", "leap"))]
 
 pytestmark = pytest.mark.skipif(not (KIT / "check").exists(), reason="no conformance kit")
 each_way = pytest.mark.parametrize(("backend", "method"), WAYS, indirect=["backend"])

@@ -12,7 +12,8 @@ import pytest
 LAYERS = [
     *("osd/include", "osd/base", "osd/topology", "osd/mesh", "osd/kernels"),
     *("osd/tables/order", "osd/tables/level", "osd/tables/limit", "osd/tables/leap", "osd/tables"),
-    *("osd/surface", "osd/tessellate", "osd/plan", "osd/reference", "osd/cpu", "cuda", "osd/device", "osd/refine"),
+    *("osd/surface", "osd/tessellate", "osd/plan", "osd/reference", "osd/cpu", "cuda", "osd/vulkan"),
+    *("osd/device", "osd/refine"),
     *("osd/io/text", "osd/io/file", "osd/io/link", "osd/io/mtl", "osd/io/reader", "osd/io/writer"),
     *("osd/io/obj", "osd/io/ply", "osd/io/stl", "osd/io/off", "osd/io/gltf", "osd/io/scene", "osd/io"),
     *("osd/fit", "cuda/fit", "osd/bake", "cuda/bake", "osd/texture", "cuda/texture"),

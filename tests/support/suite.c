@@ -76,11 +76,14 @@ int main(int count, char **arguments) {
     suite_add_tcase(suite, tests);
     SRunner *runner = srunner_create(suite);
 #ifdef TESTS_USE_GPU
-    srunner_set_fork_status(runner, CK_NOFORK); /* CUDA does not survive a fork */
+    srunner_set_fork_status(runner, CK_NOFORK); /* a GPU's driver does not survive a fork */
 #endif
     srunner_run_all(runner, CK_ENV);
     const bool passed = srunner_ntests_run(runner) > 0 && srunner_ntests_failed(runner) == 0;
     srunner_free(runner);
+#ifdef TESTS_USE_VULKAN
+    test_close_needs();
+#endif
     return passed ? EXIT_SUCCESS : EXIT_FAILURE;
 }
 

@@ -35,5 +35,6 @@ void test_add_seeded(TCase *tests, const TTest *test, int count);
 /* Each program defines these. The second may give a reason to skip the whole program, and otherwise NULL. */
 void test_add_all(TCase *tests);
 const char *test_missing_need(void);
+void test_close_needs(void); /* only where TESTS_USE_VULKAN is defined */
 
 #endif

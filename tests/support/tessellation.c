@@ -4,12 +4,21 @@
 #include <stdlib.h>
 #include <string.h>
 
+#ifdef TESTS_USE_VULKAN
+#include "support/vulkan.h"
+
+osd_device *test_device(osd_context *context) { return (void)context, test_vulkan_device(); }
+void test_device_close(osd_device *device) { (void)device; }
+#else
+void test_device_close(osd_device *device) { osd_device_destroy(device); }
+
 osd_device *test_device(osd_context *context) {
     const osd_device_desc desc = {sizeof desc, .backend = test_on_gpu ? OSD_BACKEND_CUDA : OSD_BACKEND_CPU};
     osd_device *device = NULL;
     ASSERT_OK(osd_device_create(context, &desc, &device, &test_error));
     return device;
 }
+#endif
 
 test_tessellator test_tessellator_open(const osd_mesh *mesh, const osd_tables_desc *rules, osd_split split) {
     test_tessellator t = {test_device(test_context), NULL, test_describe(mesh), (split & OSD_SPLIT_UVS) != 0};
@@ -20,7 +29,7 @@ test_tessellator test_tessellator_open(const osd_mesh *mesh, const osd_tables_de
 
 void test_tessellator_close(test_tessellator *t) {
     osd_tessellator_destroy(t->tessellator);
-    osd_device_destroy(t->device);
+    test_device_close(t->device);
 }
 
 /* ---- Frames ---- */

@@ -23,6 +23,7 @@ typedef struct test_triangles {
 } test_triangles;
 
 osd_device *test_device(osd_context *context);
+void test_device_close(osd_device *device);
 test_tessellator test_tessellator_open(const osd_mesh *mesh, const osd_tables_desc *rules, osd_split split);
 void test_tessellator_close(test_tessellator *t);
 

@@ -10,7 +10,7 @@
 extern "C" {
 #endif
 
-typedef enum osd_backend { OSD_BACKEND_CPU = 0, OSD_BACKEND_CUDA = 1 } osd_backend;
+typedef enum osd_backend { OSD_BACKEND_CPU = 0, OSD_BACKEND_CUDA = 1, OSD_BACKEND_VULKAN = 2 } osd_backend;
 
 /** Such as "cpu"; NULL past the last. A backend has its name even where the build or the machine lacks it. */
 OSD_API const char *osd_backend_name(osd_backend backend);
@@ -22,7 +22,7 @@ typedef struct osd_device_desc {
     osd_backend backend;
     uint32_t index;    /* among the backend's devices; the CPU takes any */
     uint32_t reserved; /* 0 */
-    uint64_t queue;    /* where the work goes: for CUDA, a cudaStream_t. 0 is the default. */
+    uint64_t queue;    /* where the work goes: for CUDA, a cudaStream_t. 0 is the default, and Vulkan takes no other. */
 } osd_device_desc;
 
 typedef struct osd_device_info {
@@ -45,7 +45,7 @@ OSD_API osd_status osd_device_wait(osd_device *device, osd_error *error);
 /* ---- Buffers ---- */
 
 typedef struct osd_buffer { /* empty when zeroed; this layout never changes */
-    uint64_t handle;        /* the backend's name for it: an address on the CPU, and a device pointer in CUDA */
+    uint64_t handle;        /* its address: the host's, CUDA's or Vulkan's */
     uint64_t size_bytes;
     uint64_t allocation; /* the backend's own */
 } osd_buffer;

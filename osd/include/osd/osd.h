@@ -47,8 +47,8 @@ typedef enum osd_status {
     OSD_ERROR_LIMIT = 2,       /* past a stated limit; refused before allocating */
     OSD_ERROR_MEMORY = 3,      /* an allocation failed */
     OSD_ERROR_FILE = 4,        /* a file could not be read or written */
-    OSD_ERROR_UNAVAILABLE = 5, /* no GPU, no driver, or a build without CUDA */
-    OSD_ERROR_DEVICE = 6,      /* CUDA reported a failure */
+    OSD_ERROR_UNAVAILABLE = 5, /* no GPU, no driver, or a build without that backend */
+    OSD_ERROR_DEVICE = 6,      /* CUDA or Vulkan reported a failure */
     OSD_ERROR_CANCELLED = 7    /* the host's progress callback said to stop */
 } osd_status;
 

@@ -1,8 +1,9 @@
-"""Subdivision surfaces on the CPU and on NVIDIA GPUs.
+"""Subdivision surfaces on the CPU and on GPUs.
 
 smooth_vertices, quads = osier.subdivide(vertices, faces, level=3)
 """
 
+from ._devices import Device, devices
 from ._geometry import Curvatures
 from ._library import DeviceError, FileError, InputError, LeftOutWarning, LimitError, OsierError, version
 from .attributes import Attribute
@@ -24,6 +25,7 @@ __all__ = [
     "Camera",
     "Cloud",
     "Curvatures",
+    "Device",
     "DeviceError",
     "FaceVarying",
     "FileError",
@@ -49,6 +51,7 @@ __all__ = [
     "align",
     "bake",
     "compress",
+    "devices",
     "displace",
     "fit",
     "from_usd",

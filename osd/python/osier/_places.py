@@ -5,6 +5,7 @@ and the graph's are kept for as long as it lasts, whatever becomes of the refine
 """
 
 import ctypes
+import functools
 import threading
 from collections.abc import Callable, Hashable
 from typing import NamedTuple
@@ -13,7 +14,7 @@ from ._arrays import Array, kind_of
 from ._library import Handle, Job, call, call_unchecked
 from ._structs import DeviceDesc
 
-CPU, CUDA = 0, 1  # as in osd_backend
+CPU, CUDA, VULKAN = range(3)  # as in osd_backend
 _PER_THREAD_STREAM = 2  # CUDA's one name for a different stream in each thread
 _MOST_IN_PLACE = 24  # runners that one owner keeps, which is enough for every crowd both ways; the oldest gives way
 _MOST_JOBS = 32
@@ -24,11 +25,20 @@ class Place(NamedTuple):
     stream: int = 0
     capture: int = 0  # the number of the graph that the stream is capturing
     thread: int = 0
+    backend: int = CUDA  # of the device, if there is one
 
     def open(self, context: Handle) -> Handle:
         """An osd_device."""
+        if self.backend == VULKAN:
+            return _vulkan_device(context, self.device)
         desc = DeviceDesc(backend=CPU if self.device is None else CUDA, index=self.device or 0, queue=self.stream)
         return Handle("device", context, desc)
+
+
+@functools.cache
+def _vulkan_device(context: Handle, index: int) -> Handle:
+    """Each has its own addresses and compiles its own shaders, so all callers share one."""
+    return Handle("device", context, DeviceDesc(backend=VULKAN, index=index))
 
 
 HOST = Place()

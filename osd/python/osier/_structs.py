@@ -200,6 +200,10 @@ class DeviceDesc(Sized):
     _fields_ = (*words("struct_size backend index reserved"), ("queue", c_uint64))
 
 
+class DeviceInfo(Sized):
+    _fields_ = (*words("struct_size shares_host_memory"), ("free_bytes", c_uint64), ("name", c_char * 256))
+
+
 class RefinerDesc(Sized):
     _fields_ = (
         *words("struct_size normals limit_corners attributes_only keep_tables reference"),

@@ -16,8 +16,11 @@ from . import _checks as checks
 from . import mesh as meshes
 from ._arrays import Array
 from ._checks import Floats, Indices
+from ._copied_tables import CopiedTables
+from ._devices import Backend, chosen_place
 from ._library import Folder, Handle, InputError, LeftOutWarning, call, context
 from ._maps import APPLY_EDITS, SKIP_EDITS
+from ._places import HOST
 from ._structs import Channel, MeshDesc, RefinerDesc, RefinerResult, TablesDesc
 from ._tables import TANGENTS, VARYING, VERTICES, Tables
 from .attributes import Attribute, all_attributes, view_attribute
@@ -61,9 +64,15 @@ class Refiner:
         limit: bool = False,
         method: Method = "auto",
         threads: int = 0,
+        backend: Backend | None = None,
+        device: int | None = None,
         **options: Any,
     ) -> None:
-        """`limit` puts vertices on the limit surface. `threads` of 0 takes every processor. `options` go to Mesh."""
+        """`limit` puts vertices on the limit surface. `threads` of 0 takes every processor. `options` go to Mesh.
+
+        With a `backend` or a `device`, NumPy's arrays are copied to that device, refined there, and copied back.
+        """
+        self.backend, self.device, self._place = backend, device, chosen_place(backend, device)
         self.mesh = _as_mesh(vertices, faces, options)
         self.level, self.limit = checks.whole("level", level, 15), bool(limit)
         self.method, self.threads = method, checks.whole("threads", threads, 1024)
@@ -77,7 +86,15 @@ class Refiner:
         self._attributes: dict[bool, dict[str, Attribute]] = {}
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return _unpickle, (vars(self.mesh), self.level, self.limit, self.method, self.threads)
+        return _unpickle, (
+            vars(self.mesh),
+            self.level,
+            self.limit,
+            self.method,
+            self.threads,
+            self.backend,
+            self.device,
+        )
 
     def _rules(self, **fields: Any) -> TablesDesc:
         scheme, method = (
@@ -87,7 +104,8 @@ class Refiner:
         return TablesDesc(level_count=self.level, scheme=scheme, method=method, **fields)
 
     def _prepare(self, output: int = VERTICES, **fields: Any) -> Tables:
-        return Tables(context(self.threads), self._cage, self.mesh, self._rules(**fields), output)
+        arguments = context(self.threads), self._cage, self.mesh, self._rules(**fields), output
+        return Tables(*arguments) if self._place == HOST else CopiedTables(self._place, *arguments)
 
     def _whole(self, **options: bool) -> MeshDesc:
         """The library's refined mesh, with all that the cage carries. It keeps its own arrays alive."""
@@ -223,8 +241,18 @@ class Refiner:
         return Refined(self, self(positions), self.normals(positions) if normals else None)
 
 
-def _unpickle(mesh: dict[str, Any], level: int, limit: bool, method: Method, threads: int) -> Refiner:
-    return Refiner(Mesh(**mesh), level=level, limit=limit, method=method, threads=threads)
+def _unpickle(
+    mesh: dict[str, Any],
+    level: int,
+    limit: bool,
+    method: Method,
+    threads: int,
+    backend: Backend | None = None,
+    device: int | None = None,
+) -> Refiner:
+    return Refiner(
+        Mesh(**mesh), level=level, limit=limit, method=method, threads=threads, backend=backend, device=device
+    )
 
 
 @dataclass(frozen=True, eq=False, repr=False)

@@ -12,8 +12,8 @@ from . import _checks as checks
 from . import _tessellation_structs as structs
 from . import mesh as meshes
 from ._checks import Floats, Indices
-from ._library import Folder, Handle, InputError, address, call, call_unchecked, context, copied
-from ._places import Place
+from ._devices import Backend, chosen_place, device_buffer
+from ._library import Folder, Handle, InputError, context, copied
 from ._structs import Buffer, MeshDesc
 from .attributes import listed_attributes, view_attribute
 from .mesh import Mesh
@@ -117,6 +117,7 @@ def tessellate(
     camera: Camera | None = None,
     max_triangles: int | None = None,
     normals: bool = False,
+    backend: Backend | None = None,
     device: int | None = None,
     threads: int = 0,
 ) -> Tessellation:
@@ -127,7 +128,7 @@ def tessellate(
     mesh, rules = cage_arguments(cage)
     goal, amount = read_goal(cage, tolerance, edge_length, rates, camera, max_triangles)
     own = context(checks.whole("threads", threads, 1024))
-    place = Place(None if device is None else checks.whole("device", device, 2**31)).open(own)
+    place = chosen_place(backend, device).open(own)
     desc = structs.TessellateDesc(
         normals=bool(normals),
         goal=ctypes.addressof(goal),
@@ -135,13 +136,8 @@ def tessellate(
         device=place.address,
         most_triangles=max_triangles or 0,
     )
-    buffer = structs.DeviceBuffer()
-    try:
-        if rates is not None:
-            each = checks.one_each("rates", rates, len(cage.faces))
-            call("osd_buffer_create", place, ctypes.c_uint64(each.nbytes), buffer)
-            call("osd_buffer_write", place, buffer, ctypes.c_uint64(0), address(each), ctypes.c_size_t(each.nbytes))
+    each = None if rates is None else checks.one_each("rates", rates, len(cage.faces))
+    with device_buffer(place, 0 if each is None else each.nbytes, each) as buffer:
+        if each is not None:
             goal.rates = Buffer(buffer.handle, 1)
         return Tessellation(Handle("tessellated", own, mesh, desc, maker="osd_tessellate", parents=2), amount)
-    finally:
-        call_unchecked("osd_buffer_destroy", place, ctypes.byref(buffer))
