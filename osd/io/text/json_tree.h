@@ -1,6 +1,6 @@
 /* JSON (RFC 8259) as a tree over its own text, so that any value can be blamed by its place, or copied as it stands.
  * The C libraries for this allocate through hooks that the whole process shares, where no memory limit reaches, and a
- * plugin would have to link one. */
+ * plugin would have to link one. jsmn, which is only a header, accepts damaged JSON that we would then copy. */
 #ifndef OSD_IO_TEXT_JSON_TREE_H
 #define OSD_IO_TEXT_JSON_TREE_H
 
