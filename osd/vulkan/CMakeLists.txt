@@ -35,6 +35,7 @@ endfunction()
 
 osier_shader(rows rows.comp)
 osier_shader(stencils stencils.comp)
+osier_shader(prefetch prefetch.comp)
 osier_shader(leap leap.comp)
 foreach(pass note unfold probe probe_in_room count vertices triangles)
     string(TOUPPER ${pass} macro)

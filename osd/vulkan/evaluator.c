@@ -20,6 +20,8 @@ struct osd_vulkan_evaluator {
     osd_vulkan_kernel rows[OSD_ROWS_INDICES]; /* by osd_rows_kind */
     data_kernels data[OSD_DATA_KINDS];
     osd_vulkan_kernel tangents, pairs; /* the leap's; the second only in the evaluation order */
+    osd_vulkan_kernel prefetch;
+    osd_prefetch_job leap_tables; /* which the first step brings near; with no sectors if they are too large */
 };
 
 /* ---- Setting up ---- */
@@ -66,29 +68,16 @@ static void add_step(osd_vulkan_tables *tables, osd_step *step) {
     }
 }
 
-/* The shared memory of leap.comp: its values, its splines, and both halves of its stage. */
-static uint32_t leap_shared_bytes(osd_leap_output output, uint32_t columns, uint32_t threads) {
-    const bool tangents = output >= OSD_LEAP_TANGENTS;
-    const uint32_t quads =
-        columns * (OSD_TILE_VALUES / 4) + 2 * OSD_TILE_FACES + (tangents ? 3u : 1u) * (OSD_LEAP_SIDE + 1);
-    const uint32_t staged_bytes = 4 + 8 * (tangents ? 3 : (columns + 1) / 2);
-    return 16 * quads + 2 * staged_bytes * (output == OSD_LEAP_DIRECT ? 1 : threads);
-}
-
+/* Its shared memory is under 15 KiB, whatever the threads. */
 static osd_status leap_kernel(osd_vulkan *v, const osd_leap_step *step, osd_leap_output output, uint32_t columns,
                               osd_vulkan_kernel *out, osd_error *error) {
-    const bool tangents = output >= OSD_LEAP_TANGENTS;
-    uint32_t threads = tangents                    ? OSD_TANGENT_THREADS
-                       : output == OSD_LEAP_DIRECT ? OSD_DIRECT_THREADS
-                                                   : OSD_STAGED_THREADS;
-    threads = osd_vulkan_threads(v, step->leap.depth <= OSD_SHALLOW_DEPTH ? OSD_SHALLOW_THREADS : threads);
-    /* One thread for each face fits the 16 KiB that every device has. */
-    while (threads > OSD_TILE_FACES &&
-           leap_shared_bytes(output, columns, threads) > v->properties.limits.maxComputeSharedMemorySize)
-        threads -= OSD_TILE_FACES;
-    const osd_vulkan_variant variant = {
-        &osd_leap_spirv, threads,
-        .settings = {columns, output, step->stable.maps != NULL, tangents ? OSD_TANGENT_POINTS : OSD_DIRECT_POINTS}};
+    const bool tangents = output >= OSD_LEAP_TANGENTS, is_shallow = step->leap.depth <= OSD_SHALLOW_DEPTH;
+    const uint32_t threads = is_shallow                  ? OSD_SHALLOW_THREADS
+                             : output == OSD_LEAP_DIRECT ? OSD_DIRECT_THREADS
+                                                         : OSD_LINE_THREADS;
+    const uint32_t points = tangents ? OSD_TANGENT_POINTS : is_shallow ? OSD_SHALLOW_POINTS : OSD_PLAIN_POINTS;
+    const osd_vulkan_variant variant = {&osd_leap_spirv, osd_vulkan_threads(v, threads),
+                                        .settings = {columns, output, step->stable.maps != NULL, points}};
     return osd_vulkan_kernel_of(v, variant, out, error);
 }
 
@@ -96,7 +85,7 @@ static osd_status make_data_kernels(osd_vulkan *v, const osd_step *step, uint32_
                                     osd_error *error) {
     out->columns = width <= 4 ? width : width % 3 == 0 ? 3 : 4;
     if (step->kind == OSD_STEP_LEAP)
-        return leap_kernel(v, &step->leap, step->leap.stable.maps != NULL ? OSD_LEAP_STAGED : OSD_LEAP_DIRECT,
+        return leap_kernel(v, &step->leap, step->leap.stable.maps != NULL ? OSD_LEAP_STABLE : OSD_LEAP_DIRECT,
                            out->columns, &out->leap, error);
     const osd_vulkan_variant variant = {&osd_stencils_spirv, osd_vulkan_threads(v, OSD_STENCIL_THREADS),
                                         .settings = {out->columns, OSD_STENCIL_BATCH}};
@@ -122,6 +111,23 @@ static osd_status make_kernels(osd_vulkan_evaluator *e, const osd_step *step, os
     return leap_kernel(v, &step->leap, OSD_LEAP_TANGENTS, 3, &e->tangents, error);
 }
 
+/* A small frame is mostly waits, so the leap's tables come into the cache while the steps before it run. */
+static osd_status plan_prefetch(osd_vulkan_evaluator *e, uint32_t index, osd_error *error) {
+    const osd_leap *leap = &e->plan.steps[index].leap.leap;
+    const void *const tables[OSD_PREFETCH_TABLES] = {leap->neighbours, leap->tiles, leap->weights, leap->points,
+                                                     &e->steps[index]};
+    const uint64_t sizes[OSD_PREFETCH_TABLES] = {
+        sizeof *leap->neighbours * leap->neighbour_count, sizeof *leap->tiles * leap->tile_count,
+        sizeof *leap->weights * leap->weight_count, sizeof *leap->points * leap->point_count, sizeof *e->steps};
+    for (uint32_t i = 0; i < OSD_PREFETCH_TABLES; ++i) {
+        e->leap_tables.tables[i] = tables[i];
+        e->leap_tables.sector_counts[i] = sizes[i] <= OSD_PREFETCH_BYTES ? (uint32_t)sizes[i] / OSD_SECTOR_BYTES : 0;
+    }
+    const osd_vulkan_variant variant = {&osd_prefetch_spirv,
+                                        .threads = osd_vulkan_threads(e->vulkan, OSD_PREFETCH_THREADS)};
+    return osd_vulkan_kernel_of(e->vulkan, variant, &e->prefetch, error);
+}
+
 static osd_status set_up(osd_vulkan_evaluator *e, osd_error *error) {
     if (e->plan.gradients)
         return OSD_FAIL(error, OSD_ERROR_UNAVAILABLE, "the vulkan backend has no gradients; choose cpu or cuda");
@@ -133,7 +139,10 @@ static osd_status set_up(osd_vulkan_evaluator *e, osd_error *error) {
     OSD_VULKAN_ADD(&e->tables, e->steps, e->plan.step_count);
     OSD_VULKAN_ADD(&e->tables, e->edit_values, e->plan.tables->edit_value_count);
     osd_vulkan_tables_add(&e->tables, &e->scratch, NULL, osd_plan_scratch_floats(&e->plan) * sizeof *e->scratch);
-    return osd_vulkan_tables_upload(e->vulkan, &e->tables, error);
+    OSD_TRY(osd_vulkan_tables_upload(e->vulkan, &e->tables, error));
+    for (uint32_t i = 1; i < e->plan.step_count; ++i)
+        if (e->plan.steps[i].kind == OSD_STEP_LEAP) OSD_TRY(plan_prefetch(e, i, error));
+    return OSD_OK;
 }
 
 osd_status osd_vulkan_load(osd_vulkan *v, osd_plans *plans, osd_vulkan_evaluator **out, osd_error *error) {
@@ -196,7 +205,7 @@ static void record_step(osd_recorder *r, const osd_vulkan_evaluator *e, uint32_t
     } else if (step->kind == OSD_STEP_STENCIL) {
         osd_stencil_job job = {.stencils = step->stencils[kind], data};
         osd_record_dispatch(r, own->stencils, &job.launch, sizeof job,
-                            osd_divide_up(job.stencils.row_count, own->stencils.threads),
+                            osd_divide_up(job.stencils.row_count, OSD_SLICE_ROWS),
                             osd_divide_up(data.length, own->columns));
     } else if (step->kind == OSD_STEP_LEAP) {
         osd_tiles_job job = {.step = &copy->leap, step->leap.leap.tiles, data, tangents, kind};
@@ -214,6 +223,14 @@ static void record_step(osd_recorder *r, const osd_vulkan_evaluator *e, uint32_t
     }
 }
 
+static void record_prefetch(osd_recorder *r, const osd_vulkan_evaluator *e) {
+    osd_prefetch_job job = e->leap_tables;
+    uint32_t sectors = 0;
+    for (uint32_t i = 0; i < OSD_PREFETCH_TABLES; ++i) sectors = osd_max(sectors, job.sector_counts[i]);
+    if (sectors != 0)
+        osd_record_dispatch(r, e->prefetch, &job.launch, sizeof job, osd_divide_up(sectors, e->prefetch.threads), 1);
+}
+
 /* Steps that only fill the refined buffer write different vertices, so a run of them needs no barriers within it. */
 static bool only_fills_output(const osd_step *step) {
     return step->to.buffer == OSD_BUFFER_REFINED && step->from.buffer != OSD_BUFFER_REFINED;
@@ -228,5 +245,6 @@ void osd_record_frame(osd_recorder *r, const osd_vulkan_evaluator *evaluator, co
         if (plan->steps[i].kind == OSD_STEP_LEVEL) record_level(r, evaluator, i, &bound);
         for (osd_data kind = OSD_VERTEX_DATA; plan->steps[i].kind != OSD_STEP_LEVEL && kind < OSD_DATA_KINDS; ++kind)
             if (bound.ends[kind].length != 0) record_step(r, evaluator, i, &bound, kind);
+        if (i == 0) record_prefetch(r, evaluator);
     }
 }

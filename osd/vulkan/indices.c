@@ -4,11 +4,11 @@
 #include "vulkan/queue.h"
 
 /* At level 0 the indices are a list already, and are copied as if they were floats. */
-static osd_status write_indices(osd_vulkan *v, const osd_tables *tables, osd_order order, float *out,
+static osd_status write_indices(osd_vulkan *v, const osd_tables *tables, osd_order order, osd_view out,
                                 osd_vulkan_tables *uploads, osd_error *error) {
     const bool is_cage = tables->level_count == 0;
     osd_index_tables faces = {tables->numberings[order], tables->visibility.runs, tables->visibility.run_count};
-    osd_rows_job job = {.data = {.to = out, .from_stride = 1, .to_stride = 1, .length = 1}};
+    osd_rows_job job = {.data = {.to = osd_view_address(out), .from_stride = 1, .to_stride = 1, .length = 1}};
     const osd_gather all = {0};
     if (is_cage) {
         job.end = (uint32_t)tables->info.index_count;
@@ -39,7 +39,7 @@ osd_status osd_vulkan_tables_indices(osd_device *device, const osd_tables *table
     if (device->ops != &osd_vulkan_backend) return OSD_FAIL(error, OSD_ERROR_INPUT, "the device is not Vulkan's");
     if (out->length != 1 || out->stride > 1)
         return OSD_FAIL(error, OSD_ERROR_INPUT, "the index output must be packed, with length 1");
-    float *first = out->buffer != 0 ? osd_view_address(*out) : NULL;
+    const float *first = out->buffer != 0 ? osd_view_address(*out) : NULL;
     const uint64_t capacity = out->size == 0 ? SIZE_MAX : out->size > out->offset ? out->size - out->offset : 0;
     OSD_TRY(osd_indices_check(tables, order, (const void *)first, (size_t)capacity, error));
     if (tables->info.face_count == 0) return OSD_OK;
@@ -47,7 +47,7 @@ osd_status osd_vulkan_tables_indices(osd_device *device, const osd_tables *table
     osd_pool pool = {.context = device->pool.context};
     osd_vulkan_tables uploads = {.pool = &pool};
     osd_monitor_enter(&v->monitor);
-    const osd_status status = write_indices(v, tables, order, first, &uploads, error);
+    const osd_status status = write_indices(v, tables, order, *out, &uploads, error);
     osd_vulkan_tables_free(v, &uploads);
     osd_monitor_leave(&v->monitor);
     osd_pool_free(pool);

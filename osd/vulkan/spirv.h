@@ -10,7 +10,7 @@ typedef struct osd_spirv {
     size_t size_bytes;
 } osd_spirv;
 
-extern const osd_spirv osd_rows_spirv, osd_stencils_spirv, osd_leap_spirv;
+extern const osd_spirv osd_rows_spirv, osd_stencils_spirv, osd_prefetch_spirv, osd_leap_spirv;
 extern const osd_spirv osd_note_spirv, osd_unfold_spirv, osd_probe_spirv, osd_probe_in_room_spirv, osd_count_spirv,
     osd_vertices_spirv, osd_triangles_spirv;
 

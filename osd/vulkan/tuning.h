@@ -5,14 +5,16 @@
 enum {
     OSD_ROW_THREADS = 128,
     OSD_ROW_SPAN = 16, /* the most floats of one row that a workgroup takes */
-    OSD_STENCIL_THREADS = 64,
-    OSD_STENCIL_BATCH = 8,
+    OSD_STENCIL_THREADS = 32,
+    OSD_STENCIL_BATCH = 16,
+    OSD_PREFETCH_THREADS = 256,
+    OSD_PREFETCH_BYTES = 4 << 20,
     OSD_SHALLOW_THREADS = 128,
+    OSD_SHALLOW_POINTS = 4,
     OSD_DIRECT_THREADS = 256,
-    OSD_DIRECT_POINTS = 4,
-    OSD_STAGED_THREADS = 256,
-    OSD_TANGENT_THREADS = 288,
-    OSD_TANGENT_POINTS = 2,
+    OSD_PLAIN_POINTS = 8,
+    OSD_LINE_THREADS = 256,
+    OSD_TANGENT_POINTS = 3,
 
     OSD_TESS_THREADS = 128,
     OSD_TESS_COUNT_THREADS = 1024,  /* of the one workgroup that adds up all the counts */

@@ -7,7 +7,7 @@
 
 static void lower_limits(void) { test_vulkan_watch = (test_watch){.has_low_limits = true}; }
 
-/* Each method and order, with the widest stage and with more blocks of columns than may be dispatched at once. */
+/* Each method and order, with the most shared memory and with more blocks of columns than may be dispatched at once. */
 START_TEST(dispatches_are_split) {
     const osd_mesh_desc cage = test_cone(7);
     test_against_reference(&test_vulkan, &cage,

@@ -6,6 +6,7 @@ layout(buffer_reference, buffer_reference_align = 8) restrict readonly buffer pa
 layout(buffer_reference, buffer_reference_align = 16) restrict readonly buffer quad_in { vec4 value; };
 layout(buffer_reference, buffer_reference_align = 4) restrict writeonly buffer float_out { float value; };
 layout(buffer_reference, buffer_reference_align = 8) restrict writeonly buffer pair_out { vec2 value; };
+layout(buffer_reference, buffer_reference_align = 16) restrict writeonly buffer quad_out { vec4 value; };
 
 uint index_at(uint64_t list, uint i) { return index_in(list + 4ul * i).value; }
 

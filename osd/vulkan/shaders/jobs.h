@@ -52,11 +52,22 @@ typedef struct osd_stencil_job {
     osd_transfer data;
 } osd_stencil_job;
 
+/* ---- prefetch.comp ---- */
+
+enum { OSD_PREFETCH_TABLES = 5, OSD_SECTOR_BYTES = 32 };
+
+typedef struct osd_prefetch_job {
+    osd_launch launch;
+    const void *tables[OSD_PREFETCH_TABLES];
+    uint32_t sector_counts[OSD_PREFETCH_TABLES];
+    uint32_t zero;
+} osd_prefetch_job;
+
 /* ---- leap.comp ---- */
 
 typedef enum osd_leap_output {
     OSD_LEAP_DIRECT,   /* data alone, in the evaluation order */
-    OSD_LEAP_STAGED,   /* data alone, in either order */
+    OSD_LEAP_STABLE,   /* data alone, in the stable order */
     OSD_LEAP_TANGENTS, /* positions with any of the tangents and normals */
     OSD_LEAP_PAIRS     /* each position followed by its normal, aligned to 8 bytes, and no tangents */
 } osd_leap_output;

@@ -25,6 +25,8 @@ uint thread, face_count, lane, phase, phases;
 
 #include "leap_output.glsl"
 
+float add_dot(float sum, vec4 a, vec4 b) { return fma(a.w, b.w, fma(a.z, b.z, fma(a.y, b.y, fma(a.x, b.x, sum)))); }
+
 // ---- Regular tiles: the tensor product of a spline with itself, a line at a time ----
 
 shared vec4 splines[PLANES][OSD_LEAP_SIDE + 1]; // as `lines`
@@ -90,15 +92,14 @@ uvec3 number_line(uint face, bool is_inside, inout osd_tile_line line) {
     return numbers;
 }
 
-// Every thread takes every turn of both loops, since writing is a barrier.
+// Neighbouring threads take the lines whose points are neighbours in the output.
 void write_lines() {
     const uint edges = own.tile.owned & 15 | own.tile.owned >> OSD_OWNS_CORNER; // those with any points
     const uint line_count = own.side - 1 + bitCount(edges), items = line_count * face_count;
-    for (uint first = 0; first < items; first += THREADS) {
-        const uint item = min(first + thread, items - 1);
+    for (uint item = thread; item < items; item += THREADS) {
         const uint face = STABLE ? item / line_count : item % face_count;
         const uint nth = STABLE ? item % line_count : item / face_count;
-        const bool is_real = first + thread < items, is_inside = nth < own.side - 1;
+        const bool is_inside = nth < own.side - 1;
         uint later = edges; // from this line's on
         [[unroll]] for (uint passed = 0; passed < 3; ++passed) later &= nth >= own.side + passed ? later - 1 : ~0u;
         osd_tile_line line = osd_line_of(is_inside ? nth : own.side - 1 + findLSB(later), own.side, own.tile.owned);
@@ -111,37 +112,34 @@ void write_lines() {
                 controls[plane][c] =
                     line_controls(rows, line, splines[plane][line.height] * (plane == 2 ? osd_line_left(line) : 1));
         }
-        const bool reaches_edges = STABLE || first + THREADS > (own.side - 1) * face_count;
-        for (uint x = reaches_edges && own.tile.owned >> OSD_OWNS_CORNER != 0 ? 0 : 1; x < own.side; ++x) {
-            const bool is_wanted = is_real && (x == 0 ? line.has_corner : line.has_inside);
-            vec4 sums[3] = {origin, vec4(0), vec4(0)};
+        for (uint x = line.has_corner ? 0 : 1; x < (line.has_inside ? own.side : 1); ++x) {
+            vec4 sums[3] = {vec4(0), vec4(0), vec4(0)};
             // The slope along a line goes with the limit across it, and the other way round.
-            if (is_wanted) [[unroll]] for (uint plane = 0; plane < PLANES; ++plane) {
+            [[unroll]] for (uint plane = 0; plane < PLANES; ++plane) {
                 const vec4 along = splines[(PLANES - plane) % PLANES][x];
-                [[unroll]] for (uint c = 0; c < COLUMNS; ++c) sums[plane][c] += dot(along, controls[plane][c]);
+                [[unroll]] for (uint c = 0; c < COLUMNS; ++c)
+                    sums[plane][c] = add_dot(sums[plane][c], along, controls[plane][c]);
             }
-            const uint vertex = x == 0 ? numbers[0] : numbers[1] + (x - 1) * (numbers[2] - numbers[1]);
-            write_point(is_wanted ? vertex : OSD_NONE, face, line, sums);
+            sums[0] += origin;
+            write_point(x == 0 ? numbers[0] : numbers[1] + (x - 1) * (numbers[2] - numbers[1]), face, line, sums);
         }
     }
 }
 
 // ---- Other tiles: a matrix times the neighbours ----
 
-float add_dot(float sum, vec4 a, vec4 b) { return fma(a.w, b.w, fma(a.z, b.z, fma(a.y, b.y, fma(a.x, b.x, sum)))); }
-
-void write_sums(uint point, bool is_real, osd_target target, vec4 sums[3]) {
+void write_sums(uint point, osd_target target, vec4 sums[3]) {
     if (DIRECT) {
         [[unroll]] for (uint c = 0; c < COLUMNS; ++c)
-            if (is_real) float_out(column_starts[c] + point * point_bytes).value = sums[0][c];
+            float_out(column_starts[c] + point * point_bytes).value = sums[0][c];
         return;
     }
     uint vertex = own.tile.first_point + point * face_count + lane;
-    if (STABLE && is_real) {
+    if (STABLE) {
         const uint word = index_at(own.points, point); // an osd_tile_point
         vertex = osd_shader_stable_number(job.step, target, word >> 16 & 255, word >> 24);
     }
-    write_point(is_real ? vertex : OSD_NONE, lane, osd_tile_line(0, 0, false, false, false, false), sums);
+    write_point(vertex, lane, osd_tile_line(0, 0, false, false, false, false), sums);
 }
 
 // Neighbouring phases take neighbouring points. The matrix is read where it lies, mostly by many lanes at once.
@@ -150,15 +148,14 @@ void write_matrix_points() {
     if (STABLE) target = osd_shader_target(job.step, own.tile.first_tiled_face + lane);
     const uint count = own.tile.point_count, plane_bytes = 16 * own.matrix_rows * quad_count;
     const vec4 origin = origin_of(lane);
-    for (uint first = 0; first < count; first += phases * POINTS) {
+    for (uint first = phase; phase < phases && first < count; first += phases * POINTS) {
         uint rows[POINTS]; // where each starts in the matrix, in bytes
         vec4 sums[POINTS][3];
         [[unroll]] for (uint p = 0; p < POINTS; ++p) {
-            rows[p] = 16 * quad_count * (index_at(own.points, min(first + p * phases + phase, count - 1)) & 0xFFFF);
+            rows[p] = 16 * quad_count * (index_at(own.points, min(first + p * phases, count - 1)) & 0xFFFF);
             sums[p][0] = sums[p][1] = sums[p][2] = vec4(0);
         }
-        const uint quads = phase < phases && first + phase < count ? quad_count : 0;
-        [[dont_unroll]] for (uint k = 0; k < quads; ++k) {
+        [[dont_unroll]] for (uint k = 0; k < quad_count; ++k) {
             vec4 x[COLUMNS];
             [[unroll]] for (uint c = 0; c < COLUMNS; ++c) x[c] = value_quad(lane, k, c);
             [[unroll]] for (uint p = 0; p < POINTS; ++p)
@@ -169,9 +166,8 @@ void write_matrix_points() {
                 }
         }
         [[unroll]] for (uint p = 0; p < POINTS; ++p) {
-            const uint point = first + p * phases + phase;
             sums[p][0] += origin;
-            if (first + p * phases < count) write_sums(point, phase < phases && point < count, target, sums[p]);
+            if (first + p * phases < count) write_sums(first + p * phases, target, sums[p]);
         }
     }
 }
