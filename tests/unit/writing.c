@@ -137,11 +137,29 @@ START_TEST(amending_touches_only_what_changed) {
 }
 END_TEST
 
+/* The face of two corners is not the mesh's, but the tags count it. */
+START_TEST(amending_replaces_holes) {
+#define FACES "v 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3\nf 1 2\nf 1 2 3\nf 1 2 3\nf 1 2 3\n"
+    static const char before[] = FACES "t hole 1/0/0 0\nt hole 2/0/0 2 3\n# end";
+    osd_mesh_desc changes = one_triangle((const float[]){0, 0, 0, 1, 0, 0, 0, 1, 0}, 3);
+    size_t size = 0;
+    ASSERT_OK(osd_file_amend_obj(test_context, path, before, strlen(before), &changes, &test_error));
+    ck_assert_str_eq(read_file(1000, &size), before);
+    changes.holes = (const uint32_t[]){3, 1, 0, 4}, changes.hole_count = 3;
+    ASSERT_OK(osd_file_amend_obj(test_context, path, before, strlen(before), &changes, &test_error));
+    ck_assert_str_eq(read_file(1000, &size), FACES "t hole 1/0/0 0\n# end\nt hole 1/0/0 2\nt hole 1/0/0 4\n");
+    changes.hole_count = 4;
+    ASSERT_FAILS(osd_file_amend_obj(test_context, path, before, strlen(before), &changes, &test_error), OSD_ERROR_INPUT,
+                 "the text has 4 faces");
+}
+END_TEST
+
 void test_add_all(TCase *tests) {
     tcase_add_checked_fixture(tests, make_folder, remove_folder);
     tcase_add_test(tests, every_kind_of_float_reads_back_exactly);
     tcase_add_test(tests, ply_is_little_endian_binary);
     tcase_add_test(tests, a_large_mesh_keeps_its_faces_in_order);
     tcase_add_test(tests, amending_touches_only_what_changed);
+    tcase_add_test(tests, amending_replaces_holes);
     tcase_add_test(tests, a_failure_leaves_the_earlier_file);
 }

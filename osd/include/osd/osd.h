@@ -325,7 +325,7 @@ OSD_API osd_status osd_file_write_bytes(osd_context *context, const char *path, 
 /** Writes the OBJ `text` again, in the same way, with the `positions` of `changes` and with its creases and sharp
  *  vertices added. Only the numbers that differ, and tags that those replace, are touched; and with a `folder`, the
  *  names of material libraries. UTF-16 becomes UTF-8. With `has_scheme`, the scheme is tagged too, and so are the
- *  boundary, creasing and triangles unless DEFAULT. */
+ *  boundary, creasing and triangles unless DEFAULT. `holes`, unless it is NULL, takes the place of the text's. */
 OSD_API osd_status osd_file_amend_obj(osd_context *context, const char *path, const char *text, size_t size,
                                       const osd_mesh_desc *changes, osd_error *error);
 

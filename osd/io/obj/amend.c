@@ -1,9 +1,12 @@
 /* Puts edits into an OBJ file's own text, so that comments, spellings and statements that we do not read all stay. */
 #include "base/interner.h"
+#include "io/obj/faces.h"
 #include "io/reader/reader.h"
 #include "io/text/decimal.h"
 #include "io/text/words.h"
 #include "io/writer/writer.h"
+
+typedef enum hole_state { NO_HOLE, UNTAGGED_HOLE, TAGGED_HOLE } hole_state;
 
 typedef struct amender {
     osd_writer writer; /* first, so that the contents can find the rest */
@@ -13,6 +16,7 @@ typedef struct amender {
     osd_interner tagged; /* the pairs of vertices that get a tag; a corner is paired with OSD_NONE */
     const char *way;     /* from the output to the folder of the text */
     uint32_t vertex;
+    osd_index_list holes; /* a hole_state for each face of the text, if the changes have holes */
 } amender;
 
 static osd_status skip(amender *a, const char *begin, const char *end) {
@@ -62,10 +66,56 @@ static osd_status drop_statement(amender *a, osd_word keyword, const char *end) 
     return skip(a, keyword.begin, end);
 }
 
+/* Tags count the faces of fewer than three corners, which a mesh leaves out. */
+static osd_status list_holes(amender *a) {
+    osd_index_list kept = {0}; /* the text's number for each face of the mesh */
+    osd_text text = a->text;
+    do {
+        osd_word word;
+        uint32_t size = 0;
+        if (!osd_text_word(&text, &word) || !osd_obj_is_face(word)) continue;
+        while (size < 3 && osd_text_word(&text, &word)) ++size;
+        if ((size == 3 && !OSD_PUSH(a->writer.pool, kept, a->holes.count)) ||
+            !OSD_PUSH(a->writer.pool, a->holes, NO_HOLE))
+            return OSD_NO_MEMORY(a->writer.error);
+    } while (osd_text_next_statement(&text));
+    for (const uint32_t *face = a->changes->holes; face < a->changes->holes + a->changes->hole_count; ++face) {
+        if (*face >= kept.count)
+            return OSD_FAIL_AT(a->writer.error, OSD_ERROR_INPUT, text.name, 0,
+                               "face %u is a hole, but the text has %u faces", *face, kept.count);
+        a->holes.items[kept.items[*face]] = UNTAGGED_HOLE;
+    }
+    return OSD_OK;
+}
+
+/* It stays if all of its faces are still holes. The text is at its counts. */
+static osd_status amend_hole_tag(amender *a, osd_word keyword) {
+    osd_word word = keyword;
+    int64_t count = 0, face = 0;
+    if (!osd_text_word(&a->text, &word)) return OSD_OK;
+    const osd_word integers = osd_obj_split(&word);
+    osd_parse_integer(integers.begin, integers.end, &count);
+    for (uint32_t round = 0; round < 2; ++round) { /* to check, and then to mark */
+        osd_text text = a->text;
+        for (int64_t i = 0; i < count && osd_text_word(&text, &word); ++i) {
+            const bool is_hole = osd_parse_integer(word.begin, word.end, &face) && face >= 0 && face < a->holes.count &&
+                                 a->holes.items[face] != NO_HOLE;
+            if (is_hole && round == 1) a->holes.items[face] = TAGGED_HOLE;
+            if (is_hole) continue;
+            const char *end = word.end;
+            while (osd_text_word(&text, &word)) end = word.end;
+            return drop_statement(a, keyword, end);
+        }
+    }
+    return OSD_OK;
+}
+
 /* A tag with several elements stays, and is overruled by the later one. */
 static osd_status drop_replaced_tag(amender *a, osd_word keyword, uint32_t changed) {
     osd_word words[6];
-    uint32_t count = 0;
+    if (!osd_text_word(&a->text, &words[0])) return OSD_OK;
+    if (a->changes->holes != NULL && osd_word_is(words[0], "hole")) return amend_hole_tag(a, keyword);
+    uint32_t count = 1;
     while (count < 6 && osd_text_word(&a->text, &words[count])) ++count;
     if (count == 3 && osd_word_is(words[0], "scheme") && a->changes->has_scheme != 0)
         return drop_statement(a, keyword, words[2].end);
@@ -85,9 +135,14 @@ static osd_status add_tags(amender *a, const char *begin) {
     const char *line_end = first_end != NULL && first_end != begin && first_end[-1] == '\r' ? "\r\n" : "\n";
     const osd_mesh_desc *d = a->changes;
     const bool open_line = begin != a->text.end && a->text.end[-1] != '\n' && a->text.end[-1] != '\r';
-    if (open_line && (d->crease_count + d->sharp_vertex_count != 0 || d->has_scheme != 0))
+    bool adds_holes = false;
+    for (uint32_t face = 0; face < a->holes.count; ++face) adds_holes |= a->holes.items[face] == UNTAGGED_HOLE;
+    if (open_line && (adds_holes || d->crease_count + d->sharp_vertex_count != 0 || d->has_scheme != 0))
         OSD_TRY(osd_write_text(&a->writer, "%s%s", a->text.end[-1] == '\\' ? line_end : "", line_end));
     if (d->has_scheme != 0) OSD_TRY(osd_write_rules(&a->writer, d, true, line_end));
+    for (uint32_t face = 0; face < a->holes.count; ++face)
+        if (a->holes.items[face] == UNTAGGED_HOLE)
+            OSD_TRY(osd_write_text(&a->writer, "t hole 1/0/0 %u%s", face, line_end));
     return osd_write_sharpness(&a->writer, d, line_end);
 }
 
@@ -100,6 +155,7 @@ static osd_status amend(osd_writer *writer) {
     for (uint32_t i = 0; i < d->sharp_vertex_count; ++i)
         if (number_of(a, d->sharp_vertices[i].vertex, OSD_NONE) == OSD_NONE) return OSD_NO_MEMORY(writer->error);
     OSD_TRY(osd_writer_way_to(writer, d->folder, &a->way));
+    if (d->holes != NULL) OSD_TRY(list_holes(a));
     const uint32_t changed = a->tagged.entries.count;
     do {
         osd_word keyword;
