@@ -2,8 +2,10 @@
 #include "fuzz.h"
 
 #include <osd/refine.h>
+#include <osd/rig.h>
 #include <osd/scene.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <unistd.h>
 
 static bool refine(osd_scene *scene, uint32_t index, uint32_t normals, bool drops_uvs) {
@@ -33,6 +35,17 @@ static void write_and_read(osd_scene *scene, const char *ending) {
     osd_scene_destroy(again);
 }
 
+static void play(const char *path, const osd_prepare_desc *options, double seconds) {
+    osd_mesh_desc desc = {.struct_size = sizeof desc};
+    osd_mesh *cage = NULL;
+    osd_rig *rig = NULL;
+    if (!fuzz_succeeded(osd_rig_read(fuzz_context(), path, options, &cage, &rig, &fuzz_error))) return;
+    osd_mesh_describe(cage, &desc, NULL);
+    float *posed = calloc(desc.vertex_count, 3 * sizeof *posed);
+    fuzz_succeeded(osd_rig_pose(rig, 0, seconds, desc.positions, posed, 3 * (size_t)desc.vertex_count, &fuzz_error));
+    free(posed), osd_rig_destroy(rig), osd_mesh_destroy(cage);
+}
+
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     const osd_prepare_desc options = {sizeof options, (osd_weld)(size % 3), .hard_edges = size / 3 % 2,
                                       .quads = size / 6 % 2};
@@ -44,6 +57,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     if (fuzz_succeeded(osd_mesh_read_prepared(fuzz_context(), path, &options, &mesh, &fuzz_error)))
         fuzz_use_mesh(mesh, (uint32_t)size);
     fuzz_succeeded(osd_scene_describe_material(scene, 0, &material, &fuzz_error));
+    play(path, &options, (double)(size % 16) / 8);
     bool is_changed = false;
     for (uint32_t i = 0; i < osd_scene_mesh_count(scene); ++i)
         is_changed = refine(scene, i, size / 12 % 2, size % 7 == 0) || is_changed;

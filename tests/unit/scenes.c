@@ -2,6 +2,7 @@
 #include "support/allocator.h"
 
 #include <osd/refine.h>
+#include <osd/rig.h>
 #include <osd/scene.h>
 #include <stdio.h>
 #include <string.h>
@@ -71,7 +72,28 @@ static osd_status refine_scene(osd_context *context, int as_one_mesh) {
 START_TEST(each_allocation_may_fail) { test_each_allocation_failing(refine_scene, _i); }
 END_TEST
 
+static osd_status play(osd_context *context, int weld) {
+    osd_mesh_desc desc = {.struct_size = sizeof desc};
+    osd_mesh *cage = NULL;
+    osd_rig *rig = NULL;
+    float posed[3 * 14];
+    const osd_status status =
+        osd_rig_read(context, input, &(osd_prepare_desc){sizeof(osd_prepare_desc), .weld = (osd_weld)weld}, &cage, &rig,
+                     &test_error);
+    ck_assert((cage != NULL) == (status == OSD_OK) && osd_rig_animation_count(rig) == (status == OSD_OK));
+    if (status != OSD_OK) return status;
+    ASSERT_OK(osd_mesh_describe(cage, &desc, &test_error));
+    ASSERT_FAILS(osd_rig_pose(rig, 0, 0, desc.positions, posed, 3, &test_error), OSD_ERROR_INPUT, "3");
+    ASSERT_OK(osd_rig_pose(rig, 0, 0.5, desc.positions, posed, COUNT_OF(posed), &test_error));
+    osd_rig_destroy(rig), osd_mesh_destroy(cage);
+    return OSD_OK;
+}
+
+START_TEST(each_allocation_of_a_rig_may_fail) { test_each_allocation_failing(play, _i); }
+END_TEST
+
 void test_add_all(TCase *tests) {
+    tcase_add_loop_test(tests, each_allocation_of_a_rig_may_fail, OSD_WELD_ON, OSD_WELD_OFF + 1);
     tcase_add_test(tests, a_cage_has_the_promised_attributes);
     tcase_add_test(tests, instances_and_materials_are_described);
     tcase_add_loop_test(tests, each_allocation_may_fail, 0, 2);

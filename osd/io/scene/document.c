@@ -180,6 +180,17 @@ static osd_status parse(osd_gltf *g, osd_bytes file) {
     return OSD_OK;
 }
 
+osd_status osd_gltf_load(osd_reading *r, const osd_prepare_desc *desc) {
+    OSD_TRY(osd_prepare_desc_read(desc, &r->options, r->error));
+    if (r->options.weld == OSD_WELD_DEFAULT) r->options.weld = OSD_WELD_ON;
+    r->options.smoothing_groups = NULL;
+    OSD_TRY(osd_file_read(r->path, r->pool, &r->bytes, &r->size, r->error));
+    OSD_TRY(osd_file_folder(r->path, r->pool, &r->folder, r->error));
+    if (!osd_is_gltf(r->bytes, r->size))
+        return OSD_FAIL_AT(r->error, OSD_ERROR_INPUT, r->path, 0, "it is not a glTF file");
+    return OSD_OK;
+}
+
 bool osd_gltf_open(const osd_reading *r, osd_gltf *g) {
     *g = (osd_gltf){r->path, r->folder, r->options, r->pool, .error = r->error};
     if (!osd_gltf_try(g, parse(g, (osd_bytes){r->bytes, r->size})) || !check_extensions(g)) return false;

@@ -38,6 +38,8 @@ typedef struct osd_gltf {
 } osd_gltf;
 
 bool osd_is_gltf(const char *bytes, size_t size);
+/* Fills in a reading that has its path, its pool and its error. */
+osd_status osd_gltf_load(osd_reading *r, const osd_prepare_desc *desc);
 /* Refuses a file that needs an extension that we cannot honour. */
 bool osd_gltf_open(const osd_reading *reading, osd_gltf *out);
 

@@ -1,6 +1,6 @@
-/* A glTF file as one mesh: every instance of its default scene, in world space. */
+#include "io/scene/flatten.h"
+
 #include "io/scene/motion.h"
-#include "io/scene/nodes.h"
 
 #include <float.h>
 #include <inttypes.h>
@@ -14,6 +14,7 @@ typedef struct flattener {
     osd_gltf_geometry whole;   /* whose `primitives` are materials */
     uint32_t *objects;         /* for each triangle */
     OSD_LIST(const char *) object_names, material_names;
+    bool marks_sources;
     bool has_points, has_morphs, has_tangents;
 } flattener;
 
@@ -154,6 +155,17 @@ static bool convert_colours(flattener *f, uint32_t index) {
     return alpha.values != NULL && (is_opaque || OSD_PUSH(f->pool, f->whole.channels.list, alpha));
 }
 
+/* Vertices that may be welded have the same source, so the attribute gets no seams. */
+static bool mark_sources(flattener *f) {
+    const uint32_t count = f->whole.vertex_count, most = 1u << FLT_MANT_DIG; /* that a float counts exactly */
+    if (count > most)
+        return OSD_GLTF_PAST_LIMIT(f->g, &f->g->root, "%u vertices are past a rig's limit of %u", count, most);
+    const osd_gltf_channel c = {OSD_GLTF_SOURCE, OSD_GLTF_OTHER, .width = 1, .values = OSD_NEW(f->pool, float, count)};
+    for (uint32_t v = 0; c.values != NULL && v < count; ++v)
+        c.values[v] = (float)(f->g->options.weld == OSD_WELD_ON ? f->whole.weld_groups[v] : v);
+    return c.values != NULL && OSD_PUSH(f->pool, f->whole.channels.list, c);
+}
+
 static bool any_has(const osd_json_value *list, const char *key) {
     OSD_JSON_EACH (item, list)
         if (osd_json_member(item, key) != NULL) return true;
@@ -204,17 +216,17 @@ static bool flatten(flattener *f, osd_mesh_desc *out) {
         const char *name = name_of(f, &materials->items[i], NULL, "material", i);
         if (name == NULL || !OSD_PUSH(f->pool, f->material_names, name)) return false;
     }
-    if (!osd_gltf_geometry_describe(&f->whole, f->pool, out)) return false;
+    if ((f->marks_sources && !mark_sources(f)) || !osd_gltf_geometry_describe(&f->whole, f->pool, out)) return false;
     out->objects = (osd_labels){f->object_names.items, f->objects, f->object_names.count};
     if (materials->count != 0)
         out->materials = (osd_labels){f->material_names.items, f->whole.primitives.items, materials->count};
     return true;
 }
 
-static osd_status read_gltf(const osd_reading *reading, osd_mesh **out) {
+osd_status osd_gltf_flatten(const osd_reading *reading, osd_gltf_sources *sources, osd_mesh **out) {
     osd_progress progress = {reading->pool->context, OSD_STAGE_READING, .to = 1};
     osd_gltf g;
-    flattener f = {&g, .pool = reading->pool};
+    flattener f = {&g, .pool = reading->pool, .marks_sources = sources != NULL};
     osd_mesh_desc desc;
     reading->pool->progress = &progress;
     const bool is_read = osd_gltf_open(reading, &g) && flatten(&f, &desc);
@@ -224,8 +236,13 @@ static osd_status read_gltf(const osd_reading *reading, osd_mesh **out) {
     osd_reading grouped = *reading;
     grouped.options.weld_groups = f.whole.weld_groups;
     OSD_TRY(osd_reading_finish(&grouped, &desc, &(osd_origin){.file = reading->path}, out));
-    warn_of_losses(&f);
+    if (sources != NULL)
+        *sources = (osd_gltf_sources){g, f.instances, f.meshes};
+    else
+        warn_of_losses(&f);
     return OSD_OK;
 }
+
+static osd_status read_gltf(const osd_reading *reading, osd_mesh **out) { return osd_gltf_flatten(reading, NULL, out); }
 
 const osd_format_reader osd_gltf_reader = {osd_is_gltf, read_gltf, .welds = true};

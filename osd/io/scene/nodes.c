@@ -12,13 +12,9 @@ typedef struct walker {
     osd_gltf_instances *out;
 } walker;
 
-typedef struct pose {
-    float translation[3], rotation[4], scale[3]; /* the rotation is a quaternion, with w last */
-} pose;
+static const osd_gltf_pose rest = {{0, 0, 0}, {0, 0, 0, 1}, {1, 1, 1}};
 
-static const pose rest = {{0, 0, 0}, {0, 0, 0, 1}, {1, 1, 1}};
-
-static osd_gltf_matrix product(const osd_gltf_matrix *a, const osd_gltf_matrix *b) {
+osd_gltf_matrix osd_gltf_matrix_product(const osd_gltf_matrix *a, const osd_gltf_matrix *b) {
     osd_gltf_matrix m = {0};
     for (size_t column = 0; column < 4; ++column)
         for (size_t row = 0; row < 4; ++row)
@@ -27,7 +23,7 @@ static osd_gltf_matrix product(const osd_gltf_matrix *a, const osd_gltf_matrix *
 }
 
 /* Scales, then rotates, then translates. Dividing by the quaternion's norm allows for its rounding. */
-static osd_gltf_matrix matrix_of(const pose *p) {
+osd_gltf_matrix osd_gltf_matrix_of(const osd_gltf_pose *p) {
     const double x = p->rotation[0], y = p->rotation[1], z = p->rotation[2], w = p->rotation[3];
     const double norm = x * x + y * y + z * z + w * w, s = norm != 0 ? 2 / norm : 0;
     osd_gltf_matrix m = {{{1 - s * (y * y + z * z), s * (x * y + z * w), s * (x * z - y * w), 0},
@@ -39,14 +35,14 @@ static osd_gltf_matrix matrix_of(const pose *p) {
     return m;
 }
 
-static bool read_transform(osd_gltf *g, const osd_json_value *node, osd_gltf_matrix *out) {
-    pose p = rest;
+bool osd_gltf_transform_read(osd_gltf *g, const osd_json_value *node, osd_gltf_pose *p, osd_gltf_matrix *out) {
+    *p = rest;
     float given[16] = {0};
-    if (!osd_gltf_floats(g, node, "translation", 3, p.translation) ||
-        !osd_gltf_floats(g, node, "rotation", 4, p.rotation) || !osd_gltf_floats(g, node, "scale", 3, p.scale) ||
+    if (!osd_gltf_floats(g, node, "translation", 3, p->translation) ||
+        !osd_gltf_floats(g, node, "rotation", 4, p->rotation) || !osd_gltf_floats(g, node, "scale", 3, p->scale) ||
         !osd_gltf_floats(g, node, "matrix", 16, given))
         return false;
-    *out = matrix_of(&p);
+    *out = osd_gltf_matrix_of(p);
     if (osd_json_member(node, "matrix") != NULL)
         for (size_t i = 0; i < 16; ++i) out->columns[i / 4][i % 4] = given[i];
     return true;
@@ -67,13 +63,14 @@ static bool add_copies(walker *w, const osd_json_value *attributes, osd_gltf_ins
         count = a->rows.count;
     }
     for (uint32_t row = 0; row < osd_max(count, 1); ++row) {
-        pose p = rest;
+        osd_gltf_pose p = rest;
         float *parts[] = {p.translation, p.rotation, p.scale};
         for (size_t i = 0; i < 3; ++i)
             if (row < accessors[i].rows.count && !osd_gltf_accessor_read(&accessors[i], row, parts[i]))
                 return OSD_GLTF_FAIL(w->g, accessors[i].json, "row %u is not finite", row);
-        const osd_gltf_matrix own = matrix_of(&p);
-        if (!OSD_PUSH(w->pool, *w->out, ((osd_gltf_instance){node.mesh, node.node, product(&node.world, &own)})))
+        const osd_gltf_matrix own = osd_gltf_matrix_of(&p);
+        if (!OSD_PUSH(w->pool, *w->out,
+                      ((osd_gltf_instance){node.mesh, node.node, osd_gltf_matrix_product(&node.world, &own)})))
             return false;
     }
     return true;
@@ -111,11 +108,12 @@ static bool add_orphans(walker *w) {
 
 static bool visit(walker *w, osd_gltf_instance at) {
     const osd_json_value *mesh = NULL;
+    osd_gltf_pose pose;
     osd_gltf_matrix own;
-    if (!read_transform(w->g, at.node, &own) ||
+    if (!osd_gltf_transform_read(w->g, at.node, &pose, &own) ||
         !osd_gltf_item(w->g, osd_json_member(at.node, "mesh"), OSD_GLTF_MESHES, &mesh))
         return false;
-    at.world = product(&at.world, &own);
+    at.world = osd_gltf_matrix_product(&at.world, &own);
     if (!add_waiting(w, at.node, "children", &at.world)) return false;
     if (mesh == NULL) return true;
     at.mesh = osd_gltf_index(w->g, OSD_GLTF_MESHES, mesh);

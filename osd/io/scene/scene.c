@@ -2,6 +2,7 @@
 #include "io/scene/scene.h"
 
 #include "io/scene/motion.h"
+#include "io/text/decimal.h"
 
 #include <stdio.h>
 
@@ -22,12 +23,7 @@ static bool list_meshes(osd_scene *s) {
 static osd_status load(osd_scene *s, const char *path, const osd_prepare_desc *desc, osd_error *error) {
     osd_reading r = {OSD_COPY(&s->pool, char, path, strlen(path) + 1), .pool = &s->pool, .error = error};
     if (r.path == NULL) return OSD_NO_MEMORY(error);
-    OSD_TRY(osd_prepare_desc_read(desc, &r.options, error));
-    if (r.options.weld == OSD_WELD_DEFAULT) r.options.weld = OSD_WELD_ON;
-    r.options.smoothing_groups = NULL;
-    OSD_TRY(osd_file_read(path, &s->pool, &r.bytes, &r.size, error));
-    OSD_TRY(osd_file_folder(path, &s->pool, &r.folder, error));
-    if (!osd_is_gltf(r.bytes, r.size)) return OSD_FAIL_AT(error, OSD_ERROR_INPUT, path, 0, "it is not a glTF file");
+    OSD_TRY(osd_gltf_load(&r, desc));
     return osd_gltf_outcome(&s->file, osd_gltf_open(&r, &s->file) && list_meshes(s));
 }
 
@@ -192,6 +188,11 @@ osd_status osd_scene_describe_material(osd_scene *scene, uint32_t index, osd_sce
         osd_gltf_floats(g, shading, "baseColorFactor", 4, colour) &&
             find_image(g, osd_json_member(shading, "baseColorTexture"), &info.texture, &info.texture_bytes) &&
             find_image(g, osd_json_member(json, "normalTexture"), &info.normal_texture, &info.normal_texture_bytes)));
+    const osd_word alpha = osd_json_word(osd_json_member(json, "alphaMode"));
+    info.alpha_cutoff = osd_word_is(alpha, "MASK") || osd_word_is(alpha, "BLEND") ? 0.5f : 0;
+    const osd_json_value *cutoff = osd_word_is(alpha, "MASK") ? osd_json_member(json, "alphaCutoff") : NULL;
+    if (cutoff != NULL && !osd_parse_float(cutoff->text.begin, cutoff->text.end, &info.alpha_cutoff))
+        return osd_gltf_outcome(g, OSD_GLTF_FAIL(g, cutoff, "a number that a float can hold is expected"));
     for (size_t c = 0; c < 3; ++c) info.colour[c] = osd_gltf_srgb(colour[c]);
     return OSD_STRUCT_WRITE(osd_scene_material_info, normal_texture_bytes, &info, out, error);
 }
