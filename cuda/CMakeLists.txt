@@ -10,7 +10,7 @@ function(osier_cuda_objects name absent)
 endfunction()
 
 osier_cuda_objects(osier_cuda absent.c
-    backend.c buffer.c evaluator.c graph.c indices.c launchers.c queries.c sampler.c
+    backend.c buffer.c evaluator.c graph.c indices.c launchers.c queries.c sampler.c shared_memory.c
     gradient_kernels.cu leap_kernel.cu level_kernels.cu list_kernels.cu normal_kernel.cu probe_kernel.cu
     sample_kernels.cu shallow_kernel.cu stable_kernel.cu tessellate_kernels.cu tessellate_outputs.cu)
 osier_cuda_objects(osier_fit_cuda fit/absent.c

@@ -84,6 +84,11 @@ osd_status osd_cuda_buffer_create(osd_context *context, uint32_t device, size_t 
     return no_buffer(out, error);
 }
 
+osd_status osd_cuda_buffer_create_shared(osd_context *context, uint32_t device, size_t size_bytes,
+                                         osd_cuda_buffer **out, int32_t *descriptor, osd_error *error) {
+    return no_buffer(out, error);
+}
+
 osd_status osd_cuda_buffer_register_gl(osd_context *context, uint32_t device, uint32_t gl_buffer, osd_cuda_buffer **out,
                                        osd_error *error) {
     return no_buffer(out, error);

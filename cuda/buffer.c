@@ -1,6 +1,6 @@
-/* Device buffers: our own, or OpenGL's. */
+/* Device buffers: our own, OpenGL's, or ours that another API imports. */
 #include "base/pool.h"
-#include "device.h"
+#include "shared_memory.h"
 
 /* CUDA's header for this includes OpenGL's, only to name the type of a buffer. */
 extern cudaError_t cudaGraphicsGLRegisterBuffer(struct cudaGraphicsResource **resource, unsigned int buffer,
@@ -14,31 +14,32 @@ struct osd_cuda_buffer {
     struct cudaGraphicsResource *resource; /* NULL for our own memory */
     void *data;
     size_t size;
+    bool is_shared;
 };
 
-static osd_status acquire(osd_cuda_buffer *buffer, size_t size, const uint32_t *gl_buffer, osd_error *error) {
-    osd_cuda_scope scope;
-    OSD_TRY(osd_cuda_push_device(buffer->device, &scope, error));
-    buffer->size = size;
-    if (gl_buffer == NULL)
-        return osd_cuda_pop_device(scope, osd_cuda_check(cudaMalloc(&buffer->data, size), "allocate a buffer", error));
+/* With neither `gl_buffer` nor `descriptor`, it is plain memory. */
+static osd_status acquire(osd_cuda_buffer *buffer, const uint32_t *gl_buffer, int32_t *descriptor, osd_error *error) {
+    if (descriptor != NULL)
+        return osd_cuda_shared_allocate(buffer->device, &buffer->size, &buffer->data, descriptor, error);
+    if (gl_buffer == NULL) return osd_cuda_check(cudaMalloc(&buffer->data, buffer->size), "allocate a buffer", error);
     /* Not write-discard: a frame may fill only part of an interleaved buffer. */
     const cudaError_t result =
         cudaGraphicsGLRegisterBuffer(&buffer->resource, *gl_buffer, cudaGraphicsRegisterFlagsNone);
-    return osd_cuda_pop_device(
-        scope, osd_cuda_check(result, "register the OpenGL buffer (is its context current, on this GPU?)", error));
+    return osd_cuda_check(result, "register the OpenGL buffer (is its context current, on this GPU?)", error);
 }
 
 static osd_status create(osd_context *context, uint32_t device, size_t size, const uint32_t *gl_buffer,
-                         osd_cuda_buffer **out, osd_error *error) {
+                         int32_t *descriptor, osd_cuda_buffer **out, osd_error *error) {
     OSD_REQUIRE(out, error);
     *out = NULL;
     OSD_REQUIRE(context, error);
     osd_pool pool = {.context = context};
     osd_cuda_buffer *buffer = OSD_NEW(&pool, osd_cuda_buffer, 1);
     if (buffer == NULL) return OSD_NO_MEMORY(error);
-    *buffer = (osd_cuda_buffer){.pool = pool, .device = device};
-    const osd_status status = acquire(buffer, size, gl_buffer, error);
+    *buffer = (osd_cuda_buffer){.pool = pool, .device = device, .size = size, .is_shared = descriptor != NULL};
+    osd_cuda_scope scope;
+    osd_status status = osd_cuda_push_device(device, &scope, error);
+    if (status == OSD_OK) status = osd_cuda_pop_device(scope, acquire(buffer, gl_buffer, descriptor, error));
     if (status == OSD_OK)
         *out = buffer;
     else
@@ -48,12 +49,19 @@ static osd_status create(osd_context *context, uint32_t device, size_t size, con
 
 osd_status osd_cuda_buffer_create(osd_context *context, uint32_t device, size_t size_bytes, osd_cuda_buffer **out,
                                   osd_error *error) {
-    return create(context, device, size_bytes, NULL, out, error);
+    return create(context, device, size_bytes, NULL, NULL, out, error);
+}
+
+osd_status osd_cuda_buffer_create_shared(osd_context *context, uint32_t device, size_t size_bytes,
+                                         osd_cuda_buffer **out, int32_t *descriptor, osd_error *error) {
+    if (out != NULL) *out = NULL;
+    OSD_REQUIRE(descriptor, error);
+    return create(context, device, size_bytes, NULL, descriptor, out, error);
 }
 
 osd_status osd_cuda_buffer_register_gl(osd_context *context, uint32_t device, uint32_t gl_buffer, osd_cuda_buffer **out,
                                        osd_error *error) {
-    return create(context, device, 0, &gl_buffer, out, error);
+    return create(context, device, 0, &gl_buffer, NULL, out, error);
 }
 
 void osd_cuda_buffer_destroy(osd_cuda_buffer *buffer) {
@@ -61,8 +69,9 @@ void osd_cuda_buffer_destroy(osd_cuda_buffer *buffer) {
     osd_cuda_scope scope;
     if (osd_cuda_push_device(buffer->device, &scope, NULL) == OSD_OK) {
         if (buffer->resource != NULL && buffer->data != NULL) cudaGraphicsUnmapResources(1, &buffer->resource, NULL);
-        const cudaError_t result =
-            buffer->resource != NULL ? cudaGraphicsUnregisterResource(buffer->resource) : cudaFree(buffer->data);
+        const cudaError_t result = buffer->resource != NULL ? cudaGraphicsUnregisterResource(buffer->resource)
+                                   : buffer->is_shared      ? osd_cuda_shared_free(buffer->data, buffer->size)
+                                                            : cudaFree(buffer->data);
         osd_cuda_pop_device(scope, osd_cuda_check(result, "free a buffer", NULL));
     }
     osd_pool_free(buffer->pool);

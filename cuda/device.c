@@ -31,8 +31,7 @@ typedef struct driver_calls {
 
 static _Thread_local driver_calls driver;
 
-/* `function` points to a pointer to a function. */
-static osd_status find_call(const char *name, void *function, osd_error *error) {
+osd_status osd_cuda_find_call(const char *name, void *function, osd_error *error) {
     void *address = NULL;
 #if CUDART_VERSION >= 12050
     const unsigned int signatures_of = 12000; /* later versions give some of these calls other arguments */
@@ -48,14 +47,14 @@ static osd_status find_call(const char *name, void *function, osd_error *error) 
 }
 
 static osd_status find_driver(osd_error *error) {
-    OSD_TRY(find_call("cuDeviceGet", &driver.get_device, error));
-    OSD_TRY(find_call("cuCtxGetCurrent", &driver.current_context, error));
-    OSD_TRY(find_call("cuCtxGetDevice", &driver.current_device, error));
-    OSD_TRY(find_call("cuDevicePrimaryCtxGetState", &driver.primary_state, error));
-    OSD_TRY(find_call("cuDevicePrimaryCtxRetain", &driver.retain_primary, error));
-    OSD_TRY(find_call("cuDevicePrimaryCtxRelease", &driver.release_primary, error));
-    OSD_TRY(find_call("cuCtxPushCurrent", &driver.push, error));
-    return find_call("cuCtxPopCurrent", &driver.pop, error);
+    OSD_TRY(osd_cuda_find_call("cuDeviceGet", &driver.get_device, error));
+    OSD_TRY(osd_cuda_find_call("cuCtxGetCurrent", &driver.current_context, error));
+    OSD_TRY(osd_cuda_find_call("cuCtxGetDevice", &driver.current_device, error));
+    OSD_TRY(osd_cuda_find_call("cuDevicePrimaryCtxGetState", &driver.primary_state, error));
+    OSD_TRY(osd_cuda_find_call("cuDevicePrimaryCtxRetain", &driver.retain_primary, error));
+    OSD_TRY(osd_cuda_find_call("cuDevicePrimaryCtxRelease", &driver.release_primary, error));
+    OSD_TRY(osd_cuda_find_call("cuCtxPushCurrent", &driver.push, error));
+    return osd_cuda_find_call("cuCtxPopCurrent", &driver.pop, error);
 }
 
 /* Asking for the device of no context is an error, which tools such as compute-sanitizer would report. */

@@ -14,6 +14,9 @@ static inline osd_status osd_cuda_check(cudaError_t result, const char *action, 
     return result == cudaSuccess ? OSD_OK : osd_cuda_failure(result, action, error);
 }
 
+/* Finds a call of the driver's. `function` points to a pointer to a function. */
+osd_status osd_cuda_find_call(const char *name, void *function, osd_error *error);
+
 /* Whether there is such a device. It starts nothing. */
 osd_status osd_cuda_check_device(uint32_t device, osd_error *error);
 

@@ -12,6 +12,13 @@ target_link_libraries(osier-bench PRIVATE bench_common)
 add_executable(osier-bench-tessellate tessellate.c)
 target_link_libraries(osier-bench-tessellate PRIVATE bench_common)
 
+find_package(OpenGL QUIET COMPONENTS OpenGL EGL)
+find_package(Vulkan QUIET)
+if(OSIER_HAS_CUDA AND OpenGL_EGL_FOUND AND Vulkan_FOUND)
+    add_executable(osier-bench-interop interop.c semaphores.c)
+    target_link_libraries(osier-bench-interop PRIVATE bench_common OpenGL::OpenGL OpenGL::EGL Vulkan::Vulkan)
+endif()
+
 add_executable(osier-bench-cancel cancel.c)
 target_link_libraries(osier-bench-cancel PRIVATE osier_app)
 

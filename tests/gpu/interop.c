@@ -4,7 +4,8 @@
 #define GL_GLEXT_PROTOTYPES
 #include <EGL/egl.h>
 #include <EGL/eglext.h>
-#include <GL/glcorearb.h>
+#include <GL/gl.h>
+#include <GL/glext.h>
 
 enum { MOST_DEVICES = 32, STRIDE = 5, OFFSET = 1 };
 
@@ -92,4 +93,34 @@ START_TEST(opengl_reads_what_the_kernels_wrote) {
 }
 END_TEST
 
-void test_add_all(TCase *tests) { TEST_EACH_METHOD(tests, opengl_reads_what_the_kernels_wrote); }
+/* OpenGL's buffer keeps the memory after CUDA has let go of it. */
+START_TEST(opengl_imports_a_shared_buffer) {
+    EGLDisplay display = open_display();
+    const float wanted[] = {1, 2, 3, 4, 5};
+    float found[COUNT_OF(wanted)];
+    osd_cuda_buffer *buffer = NULL;
+    int32_t descriptor = -1;
+    GLuint memory = 0, name = 0;
+    ck_assert_int_ne(osd_cuda_buffer_create_shared(test_context, 0, SIZE_MAX / 2, &buffer, &descriptor, &test_error),
+                     OSD_OK);
+    ASSERT_OK(osd_cuda_buffer_create_shared(test_context, 0, sizeof wanted, &buffer, &descriptor, &test_error));
+    ASSERT_FAILS(osd_cuda_buffers_map(&buffer, 1, NULL, &test_error), OSD_ERROR_INPUT, "not an OpenGL buffer");
+    ((PFNGLCREATEMEMORYOBJECTSEXTPROC)eglGetProcAddress("glCreateMemoryObjectsEXT"))(1, &memory);
+    ((PFNGLIMPORTMEMORYFDEXTPROC)eglGetProcAddress("glImportMemoryFdEXT"))(memory, osd_cuda_buffer_size_bytes(buffer),
+                                                                           GL_HANDLE_TYPE_OPAQUE_FD_EXT, descriptor);
+    glCreateBuffers(1, &name);
+    ((PFNGLNAMEDBUFFERSTORAGEMEMEXTPROC)eglGetProcAddress("glNamedBufferStorageMemEXT"))(name, sizeof wanted, memory,
+                                                                                         0);
+    ASSERT_OK(osd_cuda_buffer_write(buffer, 0, wanted, sizeof wanted, NULL, &test_error));
+    osd_cuda_buffer_destroy(buffer);
+    read_back(name, found, sizeof found);
+    ck_assert_mem_eq(found, wanted, sizeof wanted);
+    eglMakeCurrent(display, EGL_NO_SURFACE, EGL_NO_SURFACE, EGL_NO_CONTEXT);
+    eglTerminate(display);
+}
+END_TEST
+
+void test_add_all(TCase *tests) {
+    TEST_EACH_METHOD(tests, opengl_reads_what_the_kernels_wrote);
+    tcase_add_test(tests, opengl_imports_a_shared_buffer);
+}

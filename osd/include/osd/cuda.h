@@ -94,6 +94,11 @@ typedef struct osd_cuda_buffer osd_cuda_buffer;
 
 OSD_API osd_status osd_cuda_buffer_create(osd_context *context, uint32_t device, size_t size_bytes,
                                           osd_cuda_buffer **out, osd_error *error);
+/** Memory that OpenGL or Vulkan imports once, from `*descriptor`: an opaque POSIX file descriptor, which is then yours
+ *  to hand over or to close. Import osd_cuda_buffer_size_bytes, which is rounded up. The buffer is never mapped: you
+ *  keep the two sides apart, by waiting for each or with semaphores on your stream. */
+OSD_API osd_status osd_cuda_buffer_create_shared(osd_context *context, uint32_t device, size_t size_bytes,
+                                                 osd_cuda_buffer **out, int32_t *descriptor, osd_error *error);
 /** Wraps an OpenGL buffer object that has its storage. Its context must be current here, in map and unmap, and in
  *  destroy. The wrapper has data only while it is mapped, and OpenGL may use the buffer only while it is not. */
 OSD_API osd_status osd_cuda_buffer_register_gl(osd_context *context, uint32_t device, uint32_t gl_buffer,
