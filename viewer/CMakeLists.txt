@@ -10,10 +10,8 @@ if(NOT Viewer_FOUND OR NOT OpenGL_EGL_FOUND OR NOT CMAKE_CXX_COMPILER)
     return()
 endif()
 enable_language(CXX)
-add_executable(osier-view
-    actions.c adaptive.c camera.c document.c edges.c headless.c history.c images.c input.c main.c materials.c
-    model.c overlay.c
-    panel.cpp panel_gl.cpp relief.c render.c scan.c selection.c sequence.c shaders.c tasks.c window.c)
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c *.cpp)
+add_executable(osier-view ${sources})
 target_compile_definitions(osier-view PRIVATE GLEW_NO_GLU)
 target_link_libraries(osier-view PRIVATE osier_app PkgConfig::Viewer OpenGL::EGL m)
 osier_install_program(osier-view)

@@ -8,10 +8,12 @@
 #include "app/output.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 enum { VIEW_PATH = APP_PATH };
 
 #define VIEW_NEW(type, count) ((type *)calloc((size_t)(count) + 1, sizeof(type)))
+#define VIEW_COUNT_OF(array) (sizeof(array) / sizeof *(array))
 /* OpenGL takes offsets into its buffers as pointers. */
 #define VIEW_OFFSET(bytes) ((const void *)(uintptr_t)(bytes)) // NOLINT(performance-no-int-to-ptr)
 
@@ -21,5 +23,18 @@ static inline osd_status view_no_memory(osd_error *error) {
 }
 
 static inline double view_ms_since(double start) { return 1000 * (app_now() - start); }
+
+/* NULL when out of memory. */
+static inline float *view_copy_floats(const float *values, size_t count) {
+    float *copy = (float *)malloc((count + 1) * sizeof *copy);
+    if (copy != NULL) memcpy(copy, values, count * sizeof *copy);
+    return copy;
+}
+
+/* A path without its folder. */
+static inline const char *view_file_name(const char *path) {
+    const char *slash = strrchr(path, '/');
+    return slash != NULL ? slash + 1 : path;
+}
 
 #endif

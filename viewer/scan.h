@@ -2,25 +2,24 @@
 #ifndef OSD_VIEWER_SCAN_H
 #define OSD_VIEWER_SCAN_H
 
-#include "model.h"
+#include "surface/buffer.h"
 
 typedef struct view_scan {
     osd_scan *scan; /* or NULL */
     osd_scan_info info;
-    uint32_t vertex_array, buffers[2]; /* points and distances */
+    view_buffer points, distances;
     bool heat_map;
-    uint64_t measured; /* the revision of the surface that the distances are for; 0 for none */
+    uint64_t measured; /* the sum of the revisions of the shape and the settings that the distances are for */
     float rms, range;  /* the heat map runs from -range to range */
 } view_scan;
 
-/* Takes over `scan`, which may be NULL, in place of the present one. */
-void view_scan_set(view_scan *s, osd_scan *scan);
-/* These work on the GPU if the model does. A fit moves the document's vertices. */
-osd_status view_scan_align(view_scan *s, const view_document *d, const view_model *model, osd_alignment *out,
-                           osd_error *error);
-osd_status view_scan_fit(const view_scan *s, view_document *d, const view_model *model, osd_fit_result *out,
-                         osd_error *error);
-osd_status view_scan_measure(view_scan *s, const view_document *d, const view_model *model, const float *positions,
-                             osd_error *error);
+/* Leaves it empty, but for `heat_map`. */
+static inline void view_scan_free(view_scan *s) {
+    const bool heat_map = s->heat_map;
+    view_buffer_destroy(NULL, &s->points), view_buffer_destroy(NULL, &s->distances);
+    osd_scan_destroy(s->scan);
+    memset(s, 0, sizeof *s);
+    s->heat_map = heat_map;
+}
 
 #endif

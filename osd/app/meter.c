@@ -20,14 +20,10 @@ int32_t app_meter_report(void *user, osd_stage stage, float fraction) {
     app_meter *meter = user;
     if (app_is_interrupted(stage == OSD_STAGE_WRITING)) return 1;
     if (meter->task == NULL || stage < OSD_STAGE_SEARCHING || app_now() < meter->due) return 0;
-    bool goes_on = true;
-    meter->on_screen = meter->show == NULL && app_errors_go_to_a_terminal();
-    if (meter->show != NULL)
-        goes_on = meter->show(meter->user, meter->task, fraction);
-    else
-        fprintf(stderr, "%s: %3.0f%%%c", meter->task, 100 * (double)fraction, meter->on_screen ? '\r' : '\n');
-    meter->due = app_now() + (meter->show != NULL || meter->on_screen ? 0.1 : 3);
-    return !goes_on;
+    meter->on_screen = app_errors_go_to_a_terminal();
+    fprintf(stderr, "%s: %3.0f%%%c", meter->task, 100 * (double)fraction, meter->on_screen ? '\r' : '\n');
+    meter->due = app_now() + (meter->on_screen ? 0.1 : 3);
+    return 0;
 }
 
 void app_meter_warn(void *user, const char *message) {

@@ -10,9 +10,6 @@ typedef struct app_meter {
     const char *task; /* NULL while it is off */
     double due;
     bool on_screen;
-    /* In place of standard error. It returns false to cancel. */
-    bool (*show)(void *user, const char *task, float fraction);
-    void *user;
 } app_meter;
 
 /* A quick task shows nothing. A terminal gets one line that changes, and a log a line every few seconds. */

@@ -54,6 +54,7 @@ typedef enum app_flag {
     APP_SIZE,
     APP_LOOK,
     APP_CAGE,
+    APP_UP,
     APP_FRAMES,
     APP_BENCHMARK,
     APP_LAYOUTS,
@@ -115,6 +116,7 @@ typedef enum app_look {
     APP_ZEBRA,
     APP_TEXTURE,
     APP_CHECKER,
+    APP_CURVATURE,
     APP_LOOKS
 } app_look;
 
@@ -123,7 +125,7 @@ typedef struct app_view_options {
     uint32_t size[2]; /* 0: the default */
     uint32_t benchmark_frames;
     app_look look;
-    bool cage, heat_map;
+    bool has_look, has_z_up, cage, heat_map;
 } app_view_options;
 
 typedef struct app_map_options {

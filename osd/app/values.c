@@ -217,7 +217,8 @@ const char *app_apply(const app_flag_spec *spec, const char *value, app_options 
         return parse_pair(value, 'x', o->view.size) && o->view.size[0] - 16 <= 8176 && o->view.size[1] - 16 <= 8176
                    ? NULL
                    : "a size from 16x16 to 8192x8192";
-    case APP_LOOK: o->view.look = (app_look)n; break;
+    case APP_LOOK: o->view.look = (app_look)n, o->view.has_look = true; break;
+    case APP_UP: o->view.has_z_up = n != 0; break;
     case APP_CAGE: o->view.cage = true; break;
     case APP_FRAMES:
         o->has_frames = true;

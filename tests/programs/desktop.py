@@ -1,17 +1,20 @@
 """A private X server, and the viewer's window on it, driven by real events."""
 
+import itertools
+import json
 import os
 import struct
 import subprocess
+import threading
 import time
 
 import numpy as np
-from scipy import ndimage
 from Xlib import X
 from Xlib.display import Display
 from Xlib.protocol import event
 
-WIDTH, HEIGHT, PANEL = 900, 600, 300
+WIDTH, HEIGHT, PANEL, BAR = 720, 440, 280, 22
+MIDDLE = (PANEL + WIDTH) // 2, HEIGHT // 2
 
 
 def eventually(probe, seconds=60):
@@ -19,7 +22,7 @@ def eventually(probe, seconds=60):
     deadline = time.monotonic() + seconds
     while not (result := probe()):
         assert time.monotonic() < deadline, "timed out"
-        time.sleep(0.05)
+        time.sleep(0.02)
     return result
 
 
@@ -27,15 +30,17 @@ def near(picture, colour):
     return np.abs(picture - colour).max(axis=2) < 12
 
 
-def spots(picture, colour):
-    """The centres, as (x, y), of the round dots of a colour."""
-    labels, count = ndimage.label(ndimage.binary_erosion(near(picture, colour), np.ones((4, 4))))
-    return [(round(x), round(y)) for y, x in ndimage.center_of_mass(labels > 0, labels, range(1, count + 1))]
-
-
 def changed(before, after):
-    """How many pixels differ clearly, between the panel and the message bar."""
-    return int((np.abs(before - after).max(axis=2) > 8)[: HEIGHT - 80, PANEL:].sum())
+    """How many pixels differ clearly, between the panel and the notices."""
+    return int((np.abs(before - after).max(axis=2) > 8)[BAR : HEIGHT - 90, PANEL:].sum())
+
+
+def held(keys, *steps):
+    return [*(x for key in keys for x in ("keydown", key)), *steps, *(x for key in keys for x in ("keyup", key))]
+
+
+def dragging(start, end, button=1, holding=()):
+    return held(holding, "mousemove", *start, "mousedown", button, "mousemove", *end, "mouseup", button)
 
 
 class Desktop:
@@ -63,44 +68,68 @@ class Desktop:
 
 
 class Window:
-    def __init__(self, desktop, command, folder):
+    """Each action waits until the viewer is idle again, and returns the last frame's line of --json."""
+
+    def __init__(self, desktop, command, folder, **environment):
         self.desktop = desktop
-        self.process = subprocess.Popen([*command, "--size", f"{WIDTH}x{HEIGHT}"], cwd=folder, env=desktop.environment)
+        command = [*command, "--size", f"{WIDTH}x{HEIGHT}", "--json"]
+        environment = {**desktop.environment, "XDG_STATE_HOME": str(folder / "state"), **environment}
+        self.process = subprocess.Popen(command, cwd=folder, env=environment, stdout=subprocess.PIPE)
+        self.frames = []
+        self.reader = threading.Thread(target=lambda: [self.frames.append(json.loads(x)) for x in self.process.stdout])
+        self.reader.start()
+        self.parking = itertools.cycle(range(WIDTH - 250, WIDTH - 5))
         self.id = eventually(lambda: desktop.xdotool("search", "--onlyvisible", "--name", " - Osier"))
-        desktop.xdotool("windowmove", self.id, 0, 0, "windowfocus", self.id, "mousemove", WIDTH - 5, 5)
+        self.do("windowmove", self.id, 0, 0, "windowfocus", self.id)
 
     def close(self):
+        if self.process.stdout.closed:
+            return
         self.process.kill()
         self.process.wait()
+        self.reader.join()
+        self.process.stdout.close()
         eventually(lambda: not self.title())
 
     def title(self):
         return self.desktop.xdotool("getwindowname", self.id)
 
-    def wait_for_title(self, start):
-        eventually(lambda: self.title().startswith(start))
-
-    def wait_for(self, condition):
-        """Returns the first picture that meets the condition and then stays."""
-
+    def until(self, condition):
         def probe():
-            picture = self.desktop.pixels()
-            if not condition(picture):
-                return None
-            time.sleep(0.15)
-            return [picture] if changed(picture, self.desktop.pixels()) == 0 else None
+            assert self.process.poll() is None, "the viewer has ended"
+            return self.frames and condition(frame := self.frames[-1]) and frame
 
-        return eventually(probe)[0]
+        return eventually(probe)
+
+    def point(self, at, *before):
+        """Events come in order, so once the viewer has the pointer there, it has had all before."""
+        self.desktop.xdotool(*before, "mousemove", *at)
+        return self.until(lambda frame: frame["idle"] and frame["pointer"] == list(at))
+
+    def do(self, *steps):
+        """It ends with the pointer on the empty end of the menu bar."""
+        return self.point((next(self.parking), 5), *steps)
 
     def press(self, *keys):
-        self.desktop.xdotool("key", *keys)
+        return self.do("key", *keys)
 
-    def click(self, at, button=1, times=1):
-        self.desktop.xdotool("mousemove", *at, "click", "--repeat", times, "--delay", 20, button)
+    def click(self, at, button=1, times=1, holding=()):
+        return self.do(*held(holding, "mousemove", *at, "click", "--repeat", times, "--delay", 1, button))
 
-    def drag(self, start, end, button=1, holding=None):
-        steps = ["mousemove", *start, "mousedown", button, "mousemove", *end, "mouseup", button]
-        self.desktop.xdotool(*(["keydown", holding, *steps, "keyup", holding] if holding else steps))
+    def drag(self, start, end, button=1, holding=()):
+        return self.do(*dragging(start, end, button, holding))
+
+    def picture(self):
+        self.do()
+        return self.desktop.pixels()
+
+    def project(self, points):
+        """To pixels, by the last frame's camera."""
+        clip = np.c_[points, np.ones(len(points))] @ np.reshape(self.frames[-1]["camera"], (4, 4))
+        return (1 + clip[:, :2] / clip[:, 3:] * [1, -1]) * [WIDTH / 2, HEIGHT / 2]
+
+    def spot(self, point):
+        return tuple(int(x) for x in self.project([point])[0].round())
 
     def _send(self, display, kind, *data):
         target = display.create_resource_object("window", int(self.id))

@@ -10,6 +10,7 @@ import pytest
 from PIL import Image
 
 NO_DISPLAY = {name: value for name, value in os.environ.items() if "DISPLAY" not in name}
+LOOKS = "shaded", "wire", "normals", "zebra", "checker", "curvature"
 SQUARE = (
     "mtllib square.mtl\nusemtl paint\nv 0 0 0\nv 1 0 0\nv 1 1 0\nv 0 1 0\nvt 0 0\nvt 1 0\nvt 1 1\nvt 0 1\n"
     "f 1/1 2/2 3/3 4/4\n"
@@ -27,10 +28,32 @@ def picture(osier, tmp_path):
 
 
 def test_every_look_is_its_own(picture, meshes):
-    looks = [picture(meshes / "mug.obj", "--look", look) for look in ("shaded", "wire", "normals", "zebra", "checker")]
+    looks = [picture(meshes / "mug.obj", "--look", look) for look in LOOKS]
     assert looks[0].shape == (240, 320, 3)
     for a, b in itertools.combinations(looks, 2):
         assert (np.abs(a - b).max(axis=2) > 20).sum() > 1000
+
+
+def test_curvature_is_red_where_convex_and_blue_where_concave(picture, tmp_path):
+    def colour(bend):
+        points = "".join(f"v {x} {y} {-bend * (x * x + y * y)}\n" for y in range(-2, 3) for x in range(-2, 3))
+        faces = "".join(f"f {i} {i + 1} {i + 6} {i + 5}\n" for i in range(1, 20) if i % 5)
+        (tmp_path / "dish.obj").write_text(points + faces)
+        red, _, blue = picture("dish.obj", "--look", "curvature")[120, 160]
+        return red - blue
+
+    assert colour(0.3) > colour(0.05) > 20 > abs(colour(0))
+    assert colour(-0.3) < -20
+
+
+def test_z_up_turns_the_picture(picture, meshes, tmp_path):
+    text = (meshes / "creases.obj").read_text()
+    (tmp_path / "z.obj").write_text(
+        re.sub(r"(?m)^v (\S+) (\S+) (\S+)", lambda m: f"v {m[1]} {-float(m[3])} {m[2]}", text)
+    )
+    assert (
+        np.abs(picture("z.obj", "--up", "z", "--level", 2) - picture(meshes / "creases.obj", "--level", 2)).mean() < 0.1
+    )
 
 
 def test_normals_and_a_texture_have_the_right_colours(picture, tmp_path):
@@ -64,6 +87,14 @@ def test_the_interop_picture_is_the_cpu_picture(picture, meshes, backend, method
     on_cpu = picture(*options, "--backend", "cpu")
     assert "CPU" in picture.said
     assert (np.abs(on_gpu - on_cpu).max(axis=2) > 2).sum() <= 10
+
+
+@pytest.mark.usefixtures("vulkan")
+@pytest.mark.parametrize("level", [(), ("--level", 2)])
+def test_the_vulkan_picture_is_the_cpu_picture(picture, meshes, level):
+    copied = picture(meshes / "mug.obj", *level, "--backend", "vulkan")
+    assert "vulkan on" in picture.said
+    assert (np.abs(copied - picture(meshes / "mug.obj", *level, "--backend", "cpu")).max(axis=2) > 2).sum() <= 10
 
 
 @pytest.mark.parametrize("backend", ["cpu", "cuda"], indirect=True)
@@ -151,6 +182,7 @@ def test_displacement_looks_like_the_displaced_mesh(picture, osier, meshes, tmp_
     from_moved = (shown != outline("moved.obj", "--level", 0)).sum()
     from_smooth = (shown != outline("cage.obj", "--level", 3, "--limit")).sum()
     assert 20 * from_moved < from_smooth
+    assert 3 * (shown != outline("cage.obj", *flags[2:])).sum() < from_smooth  # adaptively
 
 
 def test_maps_from_a_material_file_must_be_regular_files(picture, osier, tmp_path):

@@ -1,256 +1,297 @@
-"""The viewer's real window."""
+"""The viewer's real window: moving about, selecting, creasing and seeing."""
 
-import shutil
-import subprocess
+import itertools
+import time
 
 import numpy as np
-import pytest
-from desktop import HEIGHT, PANEL, WIDTH, Desktop, Window, changed, eventually, near, spots
-from osier import Mesh, Scan
+from desktop import BAR, HEIGHT, MIDDLE, PANEL, WIDTH, changed, dragging, held, near
+from viewing import CUBE, cage, cube, desktop, info, read_obj, view, write_grid  # noqa: F401
 
-EXTRAORDINARY, SELECTED, ERROR = (200, 110, 255), (60, 255, 140), (150, 30, 30)
-SCAN = (255, 153, 26)
-EMPTY = (WIDTH - 30, 30)
-CUBE = (
-    "# kept: a comment\r\no box\r\nv -1.00 -1 -1\r\nv 1.00 -1 -1\r\nv -1.00 1 -1\r\nv 1.00 1 -1\r\n"
-    "v -1.00 -1 1\r\nv 1.00 -1 1\r\nv -1.00 1 1\r\nv 1.00 1 1\r\nvn 0 0 1\r\ns 1\r\n"
-    "f 1 3 4 2\r\nf 5 6 8 7\r\nf 1 2 6 5\r\nf 2 4 8 6\r\nf 4 3 7 8\r\nf 3 1 5 7\r\nl 1 2\r\nt unknown 1/0/0 4\r\n"
-)
+# ruff: noqa: F811 (the fixtures are imported)
+
+SELECTED, LIT = (60, 255, 140), (255, 255, 255)
+WHOLE = (PANEL + 3, BAR + 3), (WIDTH - 3, HEIGHT - 3)
+# In the panel.
+CREASE_SLIDER, WELD, CREASE_BY_ANGLE, FINDINGS = 88, (70, 192), (180, 168), 236
 
 
-@pytest.fixture(scope="module")
-def desktop(tmp_path_factory):
-    server = Desktop(tmp_path_factory.mktemp("screen"))
-    yield server
-    server.close()
+def eye_of(frame):
+    """The point that the camera takes to x = y = w = 0."""
+    rows = np.reshape(frame["camera"], (4, 4)).T[[0, 1, 3]]
+    return np.linalg.solve(rows[:, :3], -rows[:, 3])
 
 
-@pytest.fixture
-def view(desktop, programs, tmp_path):
-    windows = []
-
-    def start(*arguments, level=("--level", "2")):
-        windows.append(Window(desktop, [programs / "osier-view", *level, *map(str, arguments)], tmp_path))
-        return windows[-1], windows[-1].wait_for(lambda picture: picture[5, WIDTH - 5].sum() > 0)
-
-    yield start
-    for window in windows:
-        window.close()
-
-
-@pytest.fixture
-def cube(tmp_path):
-    path = tmp_path / "my cube.obj"
-    path.write_bytes(CUBE.encode())
-    return path
+def share_in_sight(eye, points, faces, targets):
+    """For each target, how far along the way from the eye the first face lies; 1 if none is before it."""
+    a, b, c = points[np.transpose([(f[0], *pair) for f in faces for pair in itertools.pairwise(f[1:])])]
+    normals = np.cross(b - a, c - a)
+    sides = [np.cross(p - eye, q - eye) for p, q in ((a, b), (b, c), (c, a))]
+    shares = []
+    for ways in np.array_split(targets - eye, len(targets) // 200 + 1):
+        signs = [ways @ side.T > 0 for side in sides]
+        rows, hit = np.nonzero((signs[0] == signs[1]) & (signs[1] == signs[2]))
+        t = ((a[hit] - eye) * normals[hit]).sum(1) / ((ways[rows] * normals[hit]).sum(1) + 1e-300)
+        shares.append(np.ones(len(ways)))
+        np.minimum.at(shares[-1], rows[t > 0], t[t > 0])
+    return np.concatenate(shares)
 
 
-def shows_error(picture):
-    return near(picture, ERROR)[HEIGHT - 3, PANEL + 5 : -5].all()
-
-
-def move_a_vertex(window, picture):
-    x, y = max(spots(picture, EXTRAORDINARY))
-    window.drag((x, y), (x + 40, y - 30))
-    window.wait_for_title("*")
-    target = np.array([x + 40, y - 30])
-    return window.wait_for(lambda now: any(np.abs(spot - target).max() <= 2 for spot in spots(now, SELECTED)))
-
-
-def test_keys_and_the_panel_change_the_level(view, cube):
-    window, second = view(cube)
-    window.press("1")
-    window.wait_for_title("my cube.obj (level 1)")
-    window.wait_for(lambda picture: changed(second, picture) > 3000)
-    window.press("equal")
-    window.wait_for(lambda picture: changed(second, picture) == 0)
-    window.click((109, 45))
-    window.wait_for_title("my cube.obj (level 3)")
-
-
-def test_the_surface_is_adaptive_until_a_level_is_chosen(view, cube):
-    window, smooth = view(cube, level=())
-    window.wait_for_title("my cube.obj (adaptive)")
-    window.press("1")
-    window.wait_for(lambda picture: changed(smooth, picture) > 3000)
-    window.press("v")
-    window.wait_for(lambda picture: changed(smooth, picture) == 0)
-    move_a_vertex(window, smooth)
-    window.press("ctrl+z")
-    window.press("Escape")
-    window.wait_for(lambda picture: changed(smooth, picture) == 0)
-
-
-def test_a_large_cage_opens_at_a_level(view, programs, cube, tmp_path):
-    large = tmp_path / "large.obj"
-    subprocess.run([programs / "osier", "subdivide", cube, "--level", "6", "-o", large], check=True)
-    window, _ = view(large, level=())
-    window.wait_for_title("large.obj (level")
-
-
-@pytest.mark.parametrize("key", ["s", "l", "Tab", "c"])
-def test_switches_show_at_once(view, cube, key):
-    window, before = view(cube)
-    window.press(key)
-    assert not shows_error(window.wait_for(lambda picture: changed(before, picture) > 500))
-
-
-def test_orbit_pan_zoom_and_frame_all(view, cube):
-    window, start = view(cube)
-    x, y = min(spots(start, EXTRAORDINARY))
-    window.drag(EMPTY, (EMPTY[0] - 20, EMPTY[1] + 10), button=3)
-    window.wait_for(lambda picture: np.abs(np.subtract(min(spots(picture, EXTRAORDINARY)), (x - 20, y + 10))).max() < 4)
-    window.click(EMPTY, button=5, times=4)
-    window.wait_for(lambda picture: min(spots(picture, EXTRAORDINARY))[0] > x + 30)
-    window.press("f")
-    window.wait_for(lambda picture: changed(start, picture) == 0)
-    window.drag(EMPTY, (EMPTY[0] - 60, EMPTY[1]))
-    window.wait_for(lambda picture: changed(start, picture) > 3000)
+def test_a_hundred_navigation_drags_change_nothing(view, cage):
+    original, random = cage.read_bytes(), np.random.default_rng(19)
+    window = view(cage, level=("--level", "0"))
+    start = window.press("F9", "a")
+    ways = [(1, ["alt"]), (1, ["alt", "shift"]), (1, ["alt", "ctrl"]), (2, []), (2, ["shift"]), (2, ["ctrl"])]
+    ways += [(2, ["alt"]), (3, []), (3, ["alt"])]
+    vertices = window.project(read_obj(cage)[0]).round().astype(int)
+    vertices = vertices[vertices[:, 1] < HEIGHT - 110]
+    cameras = []
+    for _ in range(5):
+        steps = []
+        for at in random.choice(vertices, 20):
+            steps += dragging(at, at + random.integers(-15, 16, 2), *ways[random.integers(len(ways))])
+        cameras.append(window.do(*steps)["camera"])
+        assert window.frames[-1]["selected"] == start["selected"]
+    assert len({tuple(camera) for camera in [start["camera"], *cameras]}) == 6
+    window.drag(vertices[0], vertices[0] + 30)  # nor does a plain drag from a selected vertex
     assert not window.title().startswith("*")
+    assert window.press("ctrl+s")["message"].startswith("Saved")
+    assert cage.read_bytes() == original
 
 
-def test_drag_undo_redo_and_save(view, cube):
-    window, start = view(cube)
-    moved = move_a_vertex(window, start)
-    assert changed(start, moved) > 3000
-    window.press("ctrl+z", "Escape")
-    window.wait_for_title("my cube.obj")
-    window.wait_for(lambda picture: changed(start, picture) == 0)
-    window.press("ctrl+y")
-    window.wait_for_title("*")
-    assert cube.read_bytes() == CUBE.encode()
+def test_a_hidden_vertex_is_never_picked(view, cage):
+    points, faces, _ = read_obj(cage)
+    window = view(cage, level=("--level", "0"))
+    window.press("F9")
+    frame = window.drag(MIDDLE, (MIDDLE[0] + 47, MIDDLE[1] + 21), button=2)
+    shares, spots = share_in_sight(eye_of(frame), points, faces, points), window.project(points)
+    is_hidden, is_clear = shares < 1 - 1e-4, shares > 1 - 1e-7
+    assert min(is_hidden.mean(), is_clear.mean()) > 0.15
+
+    boxed = np.isin(range(len(points)), window.drag(*WHOLE)["selected"])
+    assert not (boxed & is_hidden).any()
+    assert boxed[is_clear & (spots[:, 1] < HEIGHT - 5)].mean() > 0.99
+
+    aims = np.random.default_rng(1).choice(np.nonzero(is_hidden & (spots[:, 1] < HEIGHT - 110))[0], 24, replace=False)
+    places = [tuple(map(int, at)) for at in spots[aims].round()]
+    picked = [window.point(at)["hovered"] for at in places]
+    picked += window.do(*held(["ctrl", "shift"], *(x for at in places for x in ("mousemove", *at, "click", 1))))[
+        "selected"
+    ]
+    assert not is_hidden[[vertex for vertex in picked if vertex >= 0]].any()
+    assert sum(vertex >= 0 for vertex in picked[:24]) > 5
+
+    window.press("alt+z")
+    assert is_hidden[window.drag(*WHOLE)["selected"]].sum() > 0.9 * is_hidden.sum()
+
+
+def test_select_a_loop_type_a_sharpness_and_save(view, cage, info):
+    points, faces, tags = read_obj(cage)
+    window = view(cage, level=("--level", "0"))
+    edges = np.array(sorted({tuple(sorted(pair)) for face in faces for pair in itertools.pairwise([*face, face[0]])}))
+    valences = np.bincount(edges.ravel())
+    edges = edges[[tuple(edge) not in tags["crease"] for edge in edges] & (valences[edges] == 4).all(1)]
+    lengths = np.linalg.norm(window.project(points[edges[:, 0]]) - window.project(points[edges[:, 1]]), axis=1)
+    edges = edges[np.argsort(-lengths)[:100]]
+    middles = points[edges].mean(1)
+    is_clear = share_in_sight(eye_of(window.frames[-1]), points, faces, middles) > 1 - 1e-7
+    best = np.nonzero(is_clear & (window.project(middles)[:, 1] < HEIGHT - 110))[0][0]
+    window.click(window.spot(middles[best]), button=4, times=12)
+    count = window.click(window.spot(middles[best]), times=2)["selected_count"]
+    assert window.press("2", "period", "5")["state"] == f"{count} edges, sharpness 2.5|"
+    before = info(cage)["creases"]
     window.press("ctrl+s")
-    window.wait_for_title("my cube.obj")
-    pairs = zip(CUBE.split("\r\n"), cube.read_bytes().decode().split("\r\n"), strict=True)
-    [(old, new)] = [pair for pair in pairs if pair[0] != pair[1]]
-    shift = np.array(new.split()[1:], float) - np.array(old.split()[1:], float)
-    assert shift[0] > 0.1
-    assert shift[1] > 0.1
+
+    loop = {edge for edge, value in read_obj(cage)[2]["crease"].items() if value != tags["crease"].get(edge)}
+    assert {read_obj(cage)[2]["crease"][edge] for edge in loop} == {2.5}
+    assert tuple(edges[best]) in loop
+    assert len(loop) == count >= 3
+    assert info(cage)["creases"] == before + len(loop - set(tags["crease"]))
+    uses = np.bincount(np.ravel(list(loop)))  # it is one chain, which never turns a face's corner
+    assert uses.max() == 2
+    assert (uses == 1).sum() in (0, 2)
+    assert not any({tuple(sorted(f[i : i + 2])) for i in (0, 1)} <= loop for f in faces)
 
 
-def test_a_box_picks_edges_and_corners_to_sharpen(view, cube, osier):
-    window, start = view(cube)
-    window.drag((PANEL + 5, 5), (WIDTH - 5, HEIGHT - 5), holding="ctrl")
-    window.wait_for(lambda picture: len(spots(picture, SELECTED)) >= 7)
-    window.press("bracketright", "bracketright", "bracketright", "bracketleft", "shift+bracketright", "ctrl+s")
-    added = eventually(lambda: cube.read_bytes().decode().removeprefix(CUBE)).splitlines()
-    assert (
-        sorted((line.split()[1], line.split()[-1]) for line in added)
-        == [("corner", "0.5")] * 8 + [("crease", "1")] * 12
-    )
-    window.wait_for(lambda picture: changed(start, picture) > 10000)
-    window.press("ctrl+e")
-    exported = cube.with_name("my cube-refined.glb")
-    eventually(exported.exists)
-    osier("subdivide", cube, "--normals", "-o", "expected.glb")
-    assert exported.read_bytes() == cube.with_name("expected.glb").read_bytes()
+def test_views_zoom_and_trackpad(view, cube):
+    window = view(cube)
+    start, corner = window.frames[-1], window.spot([0.5, 0.5, 1])
+    apart = np.ptp(window.project([[-1, 0, 1], [1, 0, 1]])[:, 0])
+    window.click(corner, button=4, times=5)
+    assert np.abs(window.project([[0.5, 0.5, 1]]) - corner).max() < 2
+    assert np.ptp(window.project([[-1, 0, 1], [1, 0, 1]])[:, 0]) > 1.7 * apart
+    assert np.allclose(window.press("Home")["camera"], start["camera"], atol=1e-5)
+    window.click(corner, button=6, times=2, holding=["shift"])  # two fingers, sideways
+    assert np.abs(np.abs(window.project([[0, 0, 0]]) - MIDDLE) - [40, 0]).max() < 0.5
+    assert not np.allclose(eye_of(window.frames[-1]), eye_of(window.click(corner, button=4, holding=["alt"])))
+    # The axes that point right and up in each view; the third does not show, as there is no perspective.
+    views = [("alt+1", "x", "y"), ("alt+3", "-z", "y"), ("alt+7", "x", "-z"), ("u", "x", "y"), ("alt+1", "x", "z")]
+    for key, right, up in views:
+        window.press(key)
+        ways = window.project(1 + np.eye(3)) - window.project([[1, 1, 1]])
+        expected = np.zeros((3, 2))
+        expected["xyz".index(right[-1]), 0], expected["xyz".index(up[-1]), 1] = (
+            (-1 if "-" in right else 1),
+            (1 if "-" in up else -1),
+        )
+        assert np.allclose(ways / np.abs(ways).max(), expected, atol=1e-4)
+    window.press("F9", "u", "alt+5")
+    window.drag(MIDDLE, (MIDDLE[0] + 30, MIDDLE[1]), button=2)
+    window.press("Home")
+    assert window.click(window.spot([1, 1, 1]))["selected"] == [7]
+    window.press("f")
+    assert window.spot([1, 1, 1]) == MIDDLE
 
 
-def test_an_export_carries_what_the_command_line_does(view, osier, painted):
-    window, _ = view(painted)
-    window.press("ctrl+e")
-    exported = painted.with_name("painted-refined.glb")
-    eventually(exported.exists)
-    osier("subdivide", painted, "--normals", "-o", "expected.glb")
-    assert exported.read_bytes() == painted.with_name("expected.glb").read_bytes()
-
-
-def test_a_double_click_picks_an_edge_loop(view, tmp_path):
-    path = tmp_path / "grid.obj"
-    text = "".join(f"v {x} {y} 0\n" for y in range(5) for x in range(6))
-    text += "".join(f"f {i} {i + 1} {i + 7} {i + 6}\n" for i in range(1, 25) if i % 6)
-    path.write_text(text)
-    window, _ = view(path)
-    window.click(((PANEL + WIDTH) // 2, HEIGHT // 2), times=2)
-    window.wait_for(lambda picture: len(spots(picture, SELECTED)) == 6)
-    window.press("bracketright", "ctrl+s")
-    added = eventually(lambda: path.read_text().removeprefix(text))
-    assert sorted(added.splitlines()) == [f"t crease 2/1/0 {i} {i + 1} 0.5" for i in range(12, 17)]
-
-
-@pytest.mark.parametrize(("answer", "saved"), [("s", True), ("d", False)])
-def test_closing_with_edits_asks_first(view, cube, answer, saved):
-    window, start = view(cube)
-    moved = move_a_vertex(window, start)
-    window.click_close_button()
-    window.wait_for(lambda picture: changed(moved, picture) > 5000)
+def test_a_move_is_deliberate_and_escape_cancels_it(view, cube):
+    window = view(cube)
+    window.press("F9")
+    x, y = window.spot([1, 1, 1])
+    window.click((x, y))
+    start = window.picture()
+    window.point((x, y))
+    assert "moved by" in window.point((x + 30, y - 20), "key", "g")["state"]
+    assert changed(start, window.desktop.pixels()) > 1000
     window.press("Escape")
-    window.wait_for(lambda picture: changed(moved, picture) == 0)
-    window.press("ctrl+q", answer)
-    assert window.process.wait(60) == 0
-    assert (cube.read_bytes() != CUBE.encode()) == saved
+    assert changed(start, window.picture()) == 0
+    assert not window.title().startswith("*")
+    for keys, end in (["g"], (x + 30, y - 20)), (["g", "y"], (x + 50, y - 20)):
+        window.point((x, y))
+        window.do("key", *keys, "mousemove", *end, "click", 1, "key", "ctrl+s")
+        moved = read_obj(cube)[0][7]
+        if keys == ["g"]:
+            assert window.spot(moved) == end
+        else:
+            assert (moved[0], moved[2]) == (1, 1)
+            assert moved[1] > 1.1
+        lines = zip(CUBE.split("\r\n"), cube.read_bytes().decode().split("\r\n"), strict=True)
+        assert sum(old != new for old, new in lines) == 1
+        window.press("ctrl+z")
+    window.press("ctrl+s")
+    assert cube.read_bytes() == CUBE.encode()
+    window.press("ctrl+shift+z", "g", "z", "minus", "2", "Return", "ctrl+s")
+    assert list(read_obj(cube)[0][7]) == [1, moved[1], -1]
 
 
-def test_a_drop_opens_a_file_but_asks_first(view, cube, meshes):
-    window, start = view(cube)
-    moved = move_a_vertex(window, start)
-    window.drop(meshes / "pawn.obj")
-    window.wait_for(lambda picture: changed(moved, picture) > 5000)
-    assert window.title().startswith("*my cube.obj")
-    window.press("d")
-    window.wait_for_title("pawn.obj")
+def test_vertices_edges_and_faces_are_selected(view, tmp_path):
+    grid = write_grid(tmp_path / "grid.obj", 6, 5)
+    window = view(grid)
+    window.press("alt+1", "1")
+    at = window.spot
+
+    def box(low, high, *holding):
+        return window.drag(at([*low, 0]), at([*high, 0]), holding=holding)["selected"]
+
+    assert window.point(at([2, 1, 0]))["hovered"] == 8
+    assert near(window.desktop.pixels(), LIT)[at([2, 1, 0])[::-1]]
+    assert box((0.5, 0.5), (2.5, 1.5)) == [7, 8]
+    assert box((1.5, 1.5), (2.5, 2.5), "shift") == [7, 8, 14]
+    assert box((0.5, 0.5), (1.5, 1.5), "ctrl") == [8, 14]
+    assert window.click(at([4, 3, 0]), holding=["shift"])["selected"] == [8, 14, 22]
+    assert window.click(at([2, 1, 0]), holding=["shift"])["selected"] == [14, 22]
+    assert near(window.picture(), SELECTED)[at([4, 3, 0])[::-1]]
+    assert window.press("ctrl+i")["selected_count"] == 28
+    window.press("Escape", "3")
+    assert window.click(at([1.5, 2.5, 0]))["selected"] == [11]
+    assert window.click(at([3.1, 1.5, 0]), times=2)["selected"] == [5, 6, 7, 8, 9]
+    assert window.press("F10")["selected_count"] == 16
+    window.click(at([2.5, 2, 0]))
+    window.press("r", "1", "Return")
+    window.click(at([1, 1.5, 0]))
+    window.press("l", "3", "Return", "ctrl+s")
+    ring, loop = {(2 + 6 * y, 3 + 6 * y): 1 for y in range(5)}, {(1 + 6 * y, 7 + 6 * y): 3 for y in range(4)}
+    assert read_obj(grid)[2]["crease"] == ring | loop
 
 
-def test_a_changed_file_is_reloaded_and_a_bad_one_keeps_the_mesh(view, cube):
-    window, start = view(cube)
-    cube.write_text(CUBE + "t crease 2/1/0 6 7 10\n")
-    creased = window.wait_for(lambda picture: changed(start, picture) > 3000)
-    cube.write_text(CUBE + "f 1 2 99\n")
-    assert changed(creased, window.wait_for(shows_error)) == 0
+def test_creases_corners_and_holes_are_live_and_can_be_undone(view, cube, info):
+    window = view(cube, level=())
+    assert "adaptive" in window.title()
+    assert window.press("shift+g")["selected_count"] == 12
+    smooth = window.picture()
+    window.point(MIDDLE)
+    frame = window.point((MIDDLE[0] + 60, MIDDLE[1]), "key", "shift+e")
+    assert frame["state"] == "12 edges, sharpness 1.5"
+    assert "Esc\tcancel" in frame["hints"]
+    assert changed(smooth, window.desktop.pixels()) > 5000
+    window.do("click", 1, "key", "bracketright", "9", "Escape")
+    window.press("F9", "4", "Return", "F11", "Escape")
+    window.click(window.spot([0, 0, 1]))
+    window.press("h", "ctrl+s")
+    tags = read_obj(cube)[2]
+    assert (list(tags["crease"].values()), list(tags["corner"].values())) == ([2] * 12, [4] * 8)
+    assert (tags["hole"], info(cube)["holes"]) == ({(1,): 1}, 1)
+    window.drag((60, CREASE_SLIDER), (PANEL - 5, CREASE_SLIDER))
+    window.press("ctrl+s")
+    assert info(cube)["infinite_creases"] == 4
+    window.press(*["ctrl+z"] * 5, "ctrl+s")
+    assert cube.read_bytes() == CUBE.encode()
+
+
+def test_the_panel_welds_and_creases_by_angle(view, cube, info, tmp_path):
+    points, faces, _ = read_obj(cube)
+    split = tmp_path / "split.obj"
+    split.write_text("".join("".join("v {} {} {}\n".format(*points[i]) for i in f) + "f -4 -3 -2 -1\n" for f in faces))
+    original, window = split.read_text(), view(split)
+    assert window.frames[-1]["findings"] == [0, 6, 0, 0]
+    assert "split along 12 edges" in window.frames[-1]["warnings"]
+    assert window.click(WELD)["findings"] == [8, 0, 0, 0]
+    assert window.click(CREASE_BY_ANGLE)["message"] == "Creased 12 more edges"
+    assert window.press("ctrl+z", "ctrl+z")["findings"] == [0, 6, 0, 0]
+    assert not window.title().startswith("*")
+    window.press("ctrl+y", "ctrl+y", "ctrl+s")
+    saved = info(tmp_path / "split-2.obj")
+    assert (saved["vertices"], saved["infinite_creases"], split.read_text()) == (8, 12, original)
+
+
+def test_faults_are_listed_and_a_click_goes_to_each(view, tmp_path):
+    grid = write_grid(tmp_path / "grid.obj", 6, 5)
+    text = grid.read_text().replace("f 8 9 15 14", "f 14 15 9 8").replace("f 17 18 24 23", "f 17 18 24\nf 17 24 23")
+    grid.write_text(text + "v 2 3 1\nv 3 3 1\nf 21 22 32 31\nv -1 0 0\nv 0 -1 0\nf 1 33 34\n")
+    window = view(grid)
+    assert window.frames[-1]["findings"] == [1, 2, 2, 1]
+    expected = [(0, 1, [4, 2, 0]), (1, 21, [2, 1.5, 0]), (1, 1, [2.5, 3, 0]), (2, 1, [1.5, 1.5, 0])]
+    for row, (mode, count, centre) in reversed(list(enumerate(expected))):
+        window.click((100, FINDINGS + 18 * row))
+        frame = window.click((100, FINDINGS + 18 * (row + 1)))
+        assert (frame["mode"], frame["selected_count"], window.spot(centre)) == (mode, count, MIDDLE)
+
+
+def test_looks_levels_and_menus(view, cube):
+    window = view(cube, level=())
+    pictures = [window.picture()]
+    for key in "b", "k", "z", "Tab", "ctrl+1":
+        window.press(key)
+        pictures.append(window.picture())
+        assert changed(*pictures[-2:]) > 500
+    assert window.title() == "my cube.obj (level 1) - Osier"
+    assert window.press("equal")["faces"] == 96
+    window.click((BAR + 50, 10))  # the Edit menu
+    assert changed(pictures[-1], window.picture()) > 500
+    window.press("Escape", "v")
+    assert changed(pictures[-2], window.picture()) == 0
+
+
+def test_long_work_leaves_the_window_alive_and_can_be_cancelled(view, meshes):
+    window = view(meshes / "mug.obj", "--threads", 1)
+    start = window.frames[-1]
+    window.desktop.xdotool("key", "ctrl+5", "equal", "equal")
+    window.until(lambda frame: frame["job"] == "Rebuilding")
+    window.desktop.xdotool(*dragging(MIDDLE, (MIDDLE[0] + 40, MIDDLE[1]), 2))
+    turned = window.until(lambda frame: frame["camera"] != start["camera"])
+    assert (turned["job"], turned["faces"]) == ("Rebuilding", start["faces"])
+    frame = window.press("Escape")
+    assert (frame["message"], frame["faces"]) == ("Cancelled", start["faces"])
+    assert "level 1" in window.title()
+    count = len(window.frames)
+    time.sleep(1)
+    assert len(window.frames) == count  # an idle window draws nothing
 
 
 def test_a_level_too_large_keeps_the_mesh(view, cube):
-    window, start = view(cube, "--max-memory", "40M")
-    window.press("9")
-    assert changed(start, window.wait_for(shows_error)) == 0
-    assert "level 2" in window.title()
+    window = view(cube, "--max-memory", "40M")
+    frame = window.press("ctrl+5", *["equal"] * 6)
+    assert "too many for 40 MiB" in frame["message"]
+    assert frame["faces"] < 6 * 4**9
 
 
-def test_a_bad_file_at_the_start_shows_a_message(view, tmp_path):
-    (tmp_path / "bad.obj").write_text("v 0 0 nan\n")
-    window, _ = view("bad.obj")
-    assert spots(window.wait_for(shows_error), EXTRAORDINARY)
-
-
-def test_the_built_in_animation_plays_and_returns_to_rest(view, cube, desktop):
-    window, start = view(cube)
-    window.press("space")
-    eventually(lambda: changed(start, desktop.pixels()) > 3000)
-    window.press("r")
-    window.wait_for(lambda picture: changed(start, picture) == 0)
-
-
-def test_dropped_frames_play(view, cube, desktop, tmp_path):
-    frames = [shutil.copy(cube, tmp_path / f"walk.{number}.obj") for number in (10, 9)]
-    frames[0].write_text(CUBE.replace("v 1.00", "v 0.2"))
-    window, start = view(cube)
-    window.drop(*frames)
-    window.wait_for_title("walk.9.obj")
-    eventually(lambda: changed(start, desktop.pixels()) > 3000)
-    eventually(lambda: changed(start, desktop.pixels()) == 0)
-
-
-def test_a_dropped_scan_is_aligned_measured_and_fitted(view, cube, tmp_path):
-    def red(picture):
-        return near(picture, (255, 38, 26))[:, PANEL:].sum()
-
-    cage = Mesh.read(cube)
-    points = Scan.from_surface(cage, 3000).points
-    np.savetxt(
-        tmp_path / "scan.xyz",
-        points * (1 + 0.1 * np.exp(-4 * ((points - 0.5) ** 2).sum(axis=1, keepdims=True))) - [0, 0, 40],
-    )
-    window, _ = view(cube)
-    window.drop(tmp_path / "scan.xyz")
-    window.press("t")
-    assert near(window.wait_for(shows_error), SCAN).sum() == 0
-    window.press("a")
-    window.wait_for(lambda picture: near(picture, SCAN).sum() > 500)
-    window.press("d")
-    before = window.wait_for(lambda picture: red(picture) > 50)
-    window.press("t")
-    window.wait_for_title("*")
-    window.wait_for(lambda picture: changed(before, picture) > 1000)
-    window.press("ctrl+z")
-    window.wait_for_title("my cube.obj")
-    window.wait_for(lambda picture: red(picture) == red(before))
+def test_a_large_cage_opens_at_a_level(view, tmp_path):
+    assert "level 2" in view(write_grid(tmp_path / "large.obj", 144, 143), level=()).title()
