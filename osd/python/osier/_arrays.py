@@ -97,7 +97,7 @@ class PyTorch(NumPy):
         if not array.is_cuda:
             return None
         # As PyTorch's compiler does; torch.cuda.current_stream takes many times as long.
-        return array.get_device(), sys.modules["torch"]._C._cuda_getCurrentRawStream(array.get_device())
+        return (device := array.get_device()), sys.modules["torch"]._C._cuda_getCurrentRawStream(device)
 
 
 NUMPY, CUPY, PYTORCH = NumPy(), CuPy(), PyTorch()

@@ -10,7 +10,7 @@ import threading
 from collections.abc import Callable, Hashable
 from typing import NamedTuple
 
-from ._arrays import Array, kind_of
+from ._arrays import Array, NumPy, kind_of
 from ._library import Handle, Job, call, call_unchecked
 from ._structs import DeviceDesc
 
@@ -42,14 +42,15 @@ def _vulkan_device(context: Handle, index: int) -> Handle:
 
 
 HOST = Place()
+_default_place = functools.cache(Place)  # of a device; looking it up is quicker than making it
 
 
-def place_of(array: Array) -> Place:
-    if (found := kind_of(array).stream(array)) is None:
+def place_of(array: Array, kind: NumPy | None = None) -> Place:
+    if (found := (kind or kind_of(array)).stream(array)) is None:
         return HOST
     device, stream = found
     if stream == 0:  # the default stream cannot capture
-        return Place(device)
+        return _default_place(device)
     capture = ctypes.c_uint64()
     call("osd_cuda_stream_capture", device, ctypes.c_void_p(stream), ctypes.byref(capture))
     return Place(device, stream, capture.value, threading.get_ident() if stream == _PER_THREAD_STREAM else 0)

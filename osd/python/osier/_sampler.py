@@ -53,10 +53,10 @@ class Sampler(Map):
         return {}
 
     def result_shape(self, given: Array, faces: Array, first: int, last: int, transposed: bool) -> tuple[int, ...]:
-        *frames, _, width = given.shape
+        shape = tuple(given.shape)
         if transposed:
-            return *frames[1:], self.cage_count, width
-        return STARTS[last + 1] - STARTS[first], *frames, faces.shape[-1], width
+            return *shape[1:-2], self.cage_count, shape[-1]
+        return STARTS[last + 1] - STARTS[first], *shape[:-2], faces.shape[-1], shape[-1]
 
     def _sampler(self, place: Place, width: int, transposed: bool) -> Handle:
         def make() -> Handle:
@@ -67,15 +67,15 @@ class Sampler(Map):
 
         return self.runners.get(place, (width, transposed), width, make)
 
-    def run(self, given: Array, faces: Array, uvs: Array, *call: Any, stacked: bool = True) -> Array:
-        """For checked arrays of one kind and place, with no thought of gradients. The rest are a Call's fields.
+    def run(self, given: Array, faces: Array, uvs: Array, call: tuple[Any, ...], stacked: bool = True) -> Array:
+        """For checked arrays of one kind and place, with no thought of gradients. `call` has a Call's fields.
 
         A result of one derivative need not be `stacked`.
         """
-        kind, edits = arrays.kind_of(given), call[0]
-        shape = self.result_shape(given, faces, *call[1:])
+        kind, (edits, first, last, transposed) = arrays.kind_of(given), call
+        shape = self.result_shape(given, faces, first, last, transposed)
         faces, uvs, result = kind.packed(faces), kind.packed(uvs), kind.empty(given, shape if stacked else shape[1:])
-        frames = math.prod(shape[not call[-1] : -2])
+        frames = math.prod(shape[not transposed : -2])
         # Frames that share their locations go side by side, as wider data. Edits would reach only the first of them.
         shares = frames > 1 and faces.ndim == 1 and len(faces) and (edits == SKIP_EDITS or not self.edit_value_count)
         group = min(arrays.MOST_WIDTH, _MOST_CAGE_FLOATS // self.cage_count) // shape[-1] if shares else 1
@@ -101,7 +101,7 @@ class Sampler(Map):
         width: int,
         call: Any,
     ) -> None:
-        place, address = place_of(given), kind.address
+        place, address = place_of(given, kind), kind.address
         zeros = self.zero_edits(given) if self.edit_value_count and call[0] == ZERO_EDITS else None
         key = place, faces.shape, frames, width, call
         with self.runners.lock:

@@ -59,7 +59,7 @@ class Scatter:
         return np.asarray(2 * ((faces * side + x) * side + y) + (part.sum(axis=1) > 1))
 
     def _stretch(self, positions: Floats, faces: Faces, uvs: Floats) -> NDArray[np.float64]:
-        du, dv = self._sampler.run(positions, faces, uvs, APPLY_EDITS, 1, 1, False).astype(float)
+        du, dv = self._sampler.run(positions, faces, uvs, (APPLY_EDITS, 1, 1, False)).astype(float)
         return np.asarray(np.linalg.norm(np.cross(du, dv), axis=1))
 
     def _folded(self, uvs: NDArray[np.float64]) -> Floats:

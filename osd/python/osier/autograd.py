@@ -121,20 +121,25 @@ class RefineOperator(Refine):
 # ---- Sampling ----
 
 
-def _sample(given: Tensor, faces: Tensor, uvs: Tensor, *rest: Any) -> Tensor:
+def _sample(given: Tensor, faces: Tensor, uvs: Tensor, key: str, *rest: Any) -> Tensor:
     if not _is_plain(given, faces, uvs):
-        return SampleOperator.apply(given, faces, uvs, *rest)
+        return SampleOperator.apply(given, faces, uvs, key, *rest)
     if _is_tracked(given) or _is_tracked(uvs):
-        return _record_sample(given, faces, uvs, *rest)
-    return _run_sampler(given, faces, uvs, *rest)
+        return _record_sample(given, faces, uvs, (find(key), *rest))
+    return _run_sampler(given, faces, uvs, key, *rest)
 
 
 def _run_sampler(given: Tensor, faces: Tensor, uvs: Tensor, key: str, *rest: Any) -> Tensor:
-    transposed = rest[-1]
+    return _run_call(given, faces, uvs, (find(key), *rest))
+
+
+def _run_call(given: Tensor, faces: Tensor, uvs: Tensor, call: tuple[Any, ...]) -> Tensor:
+    """`call` is the sampler, and then a Call's fields. As one argument, they are quicker to pass through autograd."""
+    sampler, transposed = call[0], call[-1]
     if transposed and given.is_cuda and torch.are_deterministic_algorithms_enabled():
         # Its sums on a GPU are atomic, and so their last bits vary. Those of the CPU never do.
-        return find(key).run(given.cpu(), faces.cpu(), uvs.cpu(), *rest).to(given.device)
-    return find(key).run(given, faces, uvs, *rest)
+        return sampler.run(given.cpu(), faces.cpu(), uvs.cpu(), call[1:]).to(given.device)
+    return sampler.run(given, faces, uvs, call[1:])
 
 
 def _orders(stacked: Tensor, first: int, last: int) -> list[Tensor]:
@@ -157,11 +162,12 @@ def _slopes(data: Tensor, faces: Tensor, uvs: Tensor, key: str, edits: str, firs
     return [torch.cat([order[:-1] for order in higher]), torch.cat([order[1:] for order in higher])]
 
 
-def _keep(context: Any, given: Tensor, faces: Tensor, uvs: Tensor, key: str, *rest: Any) -> None:
-    context.call = find(key), *rest
+def _keep(context: Any, given: Tensor, faces: Tensor, uvs: Tensor, call: tuple[Any, ...]) -> None:
+    context.call = call
     context.save_for_backward(given, faces, uvs)
-    context.save_for_forward(given, faces, uvs)
-    context.set_materialize_grads(False)  # or uvs would always have a tangent
+    if forward_ad._current_level >= 0:
+        context.save_for_forward(given, faces, uvs)
+        context.set_materialize_grads(False)  # or uvs would always have a tangent
 
 
 class Sample(torch.autograd.Function):
@@ -170,7 +176,7 @@ class Sample(torch.autograd.Function):
     @staticmethod
     def forward(context: Any, *inputs: Any) -> Tensor:
         _keep(context, *inputs)
-        return _run_sampler(*inputs)
+        return _run_call(*inputs)
 
     @staticmethod
     def backward(context: Any, gradient: Tensor | None) -> tuple[Tensor | None, ...]:
@@ -183,7 +189,7 @@ class Sample(torch.autograd.Function):
             data, weights = (gradient, given) if transposed else (given, gradient)
             slopes = _slopes(data, faces, uvs, sampler.key, _linear(edits) if transposed else edits, first, last)
             by_uvs = torch.stack([(slope * weights).sum((0, -1)) for slope in slopes], -1).sum_to_size(uvs.shape)
-        return by_given, None, by_uvs, None, None, None, None, None
+        return by_given, None, by_uvs, *[None] * (len(context.needs_input_grad) - 3)
 
     @staticmethod
     def jvp(context: Any, tangent: Tensor | None, _faces: None, shift: Tensor | None, *_: None) -> Tensor:
@@ -214,8 +220,9 @@ class SampleValues(Sample):
 
     @staticmethod
     def forward(context: Any, *inputs: Any) -> Tensor:
-        _keep(context, *inputs)
-        return find(inputs[3]).run(*inputs[:3], *inputs[4:], stacked=False)
+        data, faces, uvs, call = inputs
+        _keep(context, data, faces, uvs, call)
+        return call[0].run(data, faces, uvs, call[1:], stacked=False)
 
     @staticmethod
     def backward(context: Any, gradient: Tensor | None) -> tuple[Tensor | None, ...]:
@@ -234,7 +241,7 @@ class SampleOperator(Sample):
 
     @staticmethod
     def setup_context(context: Any, inputs: tuple[Any, ...], output: Tensor) -> None:
-        _keep(context, *inputs)
+        _keep(context, inputs[0], inputs[1], inputs[2], (find(inputs[3]), *inputs[4:]))
 
     @staticmethod
     def vmap(info: Any, axes: tuple[int | None, ...], *inputs: Any) -> tuple[Tensor, int]:
@@ -325,7 +332,7 @@ def normals(positions: Tensor, key: str, tangents_key: str) -> Tensor:
 @_entry
 def sample(data: Tensor, faces: Tensor, uvs: Tensor, key: str, edits: str, first: int, last: int) -> tuple[Tensor, ...]:
     if last == 0 and data.requires_grad and _is_plain(data, faces, uvs):
-        return (_record_values(data, faces, uvs, key, edits, 0, 0, False),)
+        return (_record_values(data, faces, uvs, (find(key), edits, 0, 0, False)),)
     if last == 0:
         return (_sample(data, faces, uvs, key, edits, 0, 0, False).squeeze(0),)
     if last == 2 and first < 2 and _is_tracked(uvs):  # apart, so that only a use of the second derivatives is refused

@@ -88,7 +88,7 @@ def _evaluate(sampler: Sampler, data: Array, faces: Any, uvs: Any, edits: str, f
     if arrays.is_tensor(data):
         results = arrays.autograd().sample(data, faces, uvs, sampler.key, edits, first, last)
     else:
-        results = tuple(sampler.run(data, faces, uvs, edits, first, last, False))
+        results = tuple(sampler.run(data, faces, uvs, (edits, first, last, False)))
     return results if shape is None else tuple(result.reshape(shape) for result in results)
 
 
