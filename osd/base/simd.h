@@ -9,8 +9,12 @@
 /* Before a loop of a few independent lanes. GCC would otherwise unroll it first, and then fail to vectorise it. */
 #if defined(__GNUC__) && !defined(__clang__) && !defined(__CUDACC__)
 #define OSD_SIMD _Pragma("GCC ivdep") _Pragma("GCC unroll 1")
+#define OSD_SIMD_WHOLE                                                                                                 \
+    _Pragma("GCC ivdep") /* for more lanes than GCC unrolls first, so that it can do so afterwards                     \
+                          */
 #else
 #define OSD_SIMD
+#define OSD_SIMD_WHOLE
 #endif
 
 #ifdef __GNUC__

@@ -44,6 +44,33 @@ static void test_refinement(const test_backend *backend, const osd_mesh *mesh, o
     }
 }
 
+/* Frames that fill their lanes, or leave some spare, beside sums in double. */
+static void test_multipliers(const osd_tables *tables, osd_multiplier_desc desc, const osd_weight_matrix *matrix,
+                             test_random *random) {
+    const uint32_t width = 1 + test_below(random, 5), frames = 1 + test_below(random, 20);
+    const size_t columns = (size_t)matrix->column_count * width, rows = (size_t)matrix->row_count * width;
+    const float *cages = test_noise(random, frames * columns), *gradients = test_noise(random, frames * rows);
+    float *refined = TEST_NEW(float, frames *rows), *pulled = TEST_NEW(float, frames *columns);
+    for (; desc.backwards < 2; ++desc.backwards) {
+        osd_multiplier *multiplier = NULL;
+        ASSERT_OK(osd_multiplier_create(tables, &desc, &multiplier, &test_error));
+        ASSERT_OK(osd_multiplier_run(multiplier, desc.backwards ? gradients : cages, desc.backwards ? pulled : refined,
+                                     frames, width, &test_error));
+        osd_multiplier_destroy(multiplier);
+    }
+    double worst = 0;
+    for (size_t i = 0; i < frames * rows; i += 7) {
+        const float *cage = cages + i / rows * columns + i % width;
+        const uint32_t *row = matrix->starts + i % rows / width;
+        double sum = 0;
+        for (const osd_weight *w = matrix->weights + row[0]; w < matrix->weights + row[1]; ++w)
+            sum += (double)w->weight * (double)cage[(size_t)w->vertex * width];
+        worst = fmax(worst, fabs(sum - (double)refined[i]));
+    }
+    ck_assert_double_lt(worst, 1e-4);
+    assert_equal(multiply(refined, gradients, frames * rows, 1, 1), multiply(cages, pulled, frames * columns, 1, 1));
+}
+
 /* The transposes of varying data and of tangents, and the matrix of each output. */
 static void test_output(const test_backend *backend, const osd_mesh *mesh, osd_tables_desc desc, osd_transposed output,
                         test_random *random) {
@@ -68,6 +95,7 @@ static void test_output(const test_backend *backend, const osd_mesh *mesh, osd_t
                  multiply(cage.data, g.cage.data, info.cage_vertex_count, 3, 3));
     osd_weight_matrix *matrix = NULL;
     ASSERT_OK(osd_weight_matrix_create(tables, order, output, &matrix, &test_error));
+    test_multipliers(tables, (osd_multiplier_desc){sizeof(osd_multiplier_desc), order, output, 0}, matrix, random);
     osd_tables_destroy(tables);
     ck_assert_uint_eq(matrix->row_count, rows);
     double worst = 0;

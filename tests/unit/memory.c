@@ -11,6 +11,18 @@ static const char tagged[] = "g box\n" CUBE_OBJ "v 0 0 3\nv 7 7 7\nf 5 6 9\nt cr
 
 static osd_mesh_desc cone;
 
+static osd_status build_weights(const osd_tables *tables) {
+    const osd_multiplier_desc desc = {sizeof desc, OSD_ORDER_STABLE, .backwards = 1};
+    osd_weight_matrix *matrix = NULL;
+    osd_multiplier *multiplier = NULL;
+    osd_status status = osd_weight_matrix_create(tables, desc.order, desc.output, &matrix, &test_error);
+    if (status == OSD_OK) status = osd_multiplier_create(tables, &desc, &multiplier, &test_error);
+    ck_assert((status == OSD_OK) == (multiplier != NULL));
+    osd_multiplier_destroy(multiplier);
+    osd_weight_matrix_destroy(matrix);
+    return status;
+}
+
 /* Variants 0 and 1 are the two methods, 2 is the reference, and 3 a leap with a detour. */
 static osd_status build_everything(osd_context *context, int variant) {
     const osd_tables_desc desc = {.struct_size = sizeof desc,
@@ -33,6 +45,7 @@ static osd_status build_everything(osd_context *context, int variant) {
         if (status == OSD_OK) status = osd_evaluator_create(tables, &widths, &evaluator, &test_error);
     }
     ck_assert((status == OSD_OK) == (evaluator != NULL || reference != NULL));
+    if (status == OSD_OK && variant == 0) status = build_weights(tables);
     osd_reference_destroy(reference);
     osd_evaluator_destroy(evaluator);
     osd_tables_destroy(tables);

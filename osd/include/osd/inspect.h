@@ -59,6 +59,25 @@ OSD_API osd_status osd_weight_matrix_create(const osd_tables *tables, osd_order 
                                             osd_weight_matrix **out, osd_error *error);
 OSD_API void osd_weight_matrix_destroy(osd_weight_matrix *matrix);
 
+/* Applies that matrix, or its transpose, to many frames at once on the CPU. They share each weight, so at the first few
+ * levels a dozen frames go faster than through an evaluator. It runs one call at a time. */
+typedef struct osd_multiplier osd_multiplier;
+
+typedef struct osd_multiplier_desc {
+    uint32_t struct_size;
+    osd_order order;
+    osd_transposed output;
+    uint32_t backwards; /* not 0: from a gradient of that output to the cage's */
+} osd_multiplier_desc;
+
+/** The tables are as for osd_weight_matrix_create. */
+OSD_API osd_status osd_multiplier_create(const osd_tables *tables, const osd_multiplier_desc *desc,
+                                         osd_multiplier **out, osd_error *error);
+OSD_API void osd_multiplier_destroy(osd_multiplier *multiplier);
+/** Each array is [frame][vertex][component], packed, and they must not overlap. */
+OSD_API osd_status osd_multiplier_run(osd_multiplier *multiplier, const float *from, float *to, uint32_t frame_count,
+                                      uint32_t width, osd_error *error);
+
 /* ---- Level tables ----
  *
  * A level's vertices are its face points, then its edge points, then its vertex points, each in the order of their

@@ -116,6 +116,12 @@ class Job:
         place = ctypes.c_uint64.from_buffer(struct, getattr(type(struct), field).offset)
         self._addresses.append((place, array, offset_bytes))
 
+    def pointer(self, array: int) -> ctypes.c_void_p:
+        """An argument that is the address of the array of this number."""
+        pointer = ctypes.c_void_p()
+        self._addresses.append((ctypes.c_uint64.from_buffer(pointer), array, 0))
+        return pointer
+
     def run(self, *addresses: int) -> None:
         for place, array, offset_bytes in self._addresses:
             place.value = addresses[array] + offset_bytes

@@ -150,6 +150,10 @@ class EvaluatorDesc(Sized):
     _fields_ = tuple(words("struct_size order vertex_width varying_width gradients transposed"))
 
 
+class MultiplierDesc(Sized):
+    _fields_ = (*words("struct_size order output backwards"),)
+
+
 class WeightMatrix(Structure):
     _fields_ = (*words("row_count column_count"), *pointers("starts weights"))
 

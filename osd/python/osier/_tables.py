@@ -14,7 +14,7 @@ from ._checks import Floats, Indices, frozen
 from ._library import Handle, InputError, Job, LimitError, address, call, copied, viewed
 from ._maps import SKIP_EDITS, ZERO_EDITS, Map
 from ._places import Place, place_of
-from ._structs import Buffer, EvaluatorDesc, Frame, Gradient, TablesDesc, TablesInfo, WeightMatrix
+from ._structs import Buffer, EvaluatorDesc, Frame, Gradient, MultiplierDesc, TablesDesc, TablesInfo, WeightMatrix
 from .mesh import Mesh
 
 STABLE_ORDER, LEVELS = 1, 1  # as in osd_order and osd_method
@@ -23,6 +23,8 @@ GIVEN, RESULT, SPARE, ZEROS = range(4)  # a job's arrays; the third takes the po
 # A batch is refined as a crowd of copies of the cage, whose numbers are powers of two. These bound a crowd's tables,
 # and are far past the size at which a launch's cost no longer shows.
 _LEAST_COPIES, _MOST_COPIES, _MOST_CROWD_FACES, _MOST_CROWD_VERTICES = 4, 1024, 2**17, 2**22
+# On the CPU, a batch of at least this many floats a vertex goes through a multiplier, if the tables are this small.
+_LEAST_PRODUCT_FLOATS, _MOST_PRODUCT_ROWS, _MOST_PRODUCT_CORNERS = 24, 2**17, 128
 
 
 class Built(NamedTuple):
@@ -78,10 +80,12 @@ class Tables(Map):
         """The words of an osd_location for each vertex."""
         return self._list("osd_tables_locations", (self.built.info.vertex_count, 3), STABLE_ORDER)
 
+    def _level_tables(self) -> Handle:
+        return self.built.handle if self.built.info.method == LEVELS else self._build(LEVELS)
+
     def weights(self) -> tuple[Floats, Indices, NDArray[Any]]:
         """Compressed sparse rows: the weights, their columns, and where each row starts."""
-        tables = self.built.handle if self.built.info.method == LEVELS else self._build(LEVELS)
-        handle = Handle("weight_matrix", tables, STABLE_ORDER, self.output)
+        handle = Handle("weight_matrix", self._level_tables(), STABLE_ORDER, self.output)
         matrix = WeightMatrix.from_address(handle.address)
         starts = copied(matrix.starts, np.int32, matrix.row_count + 1)
         if starts[-1] < 0:
@@ -133,8 +137,34 @@ class Tables(Map):
             job.bind(frame, field, array)
         return frame
 
+    @cached_property
+    def _has_small_matrix(self) -> bool:
+        """A row has a weight for each vertex of the faces round its own, so poles and large polygons make it long."""
+        if self.count > _MOST_PRODUCT_ROWS:
+            return False
+        corners = np.repeat(self.mesh.face_sizes, self.mesh.face_sizes)
+        return bool(np.bincount(self.mesh.faces, corners).max() <= _MOST_PRODUCT_CORNERS)
+
+    def _takes_product(self, place: Place, given: View, result: View, edits: str) -> bool:
+        """NumPy's frames never do, so that they keep the bits that they have singly."""
+        if place.device is not None or isinstance(given.array, np.ndarray):
+            return False
+        is_packed = all(view.frames_join and view.stride == view.width for view in (given, result))
+        is_large = given.frames >= _LEAST_COPIES and given.frames * given.width >= _LEAST_PRODUCT_FLOATS
+        is_unedited = edits == SKIP_EDITS or not self.edit_value_count
+        return not self._has_tangents and is_packed and is_large and is_unedited and self._has_small_matrix
+
     def _prepare(self, place: Place, given: View, result: View, edits: str, transposed: bool) -> Job:
         job = Job()
+        if self._takes_product(place, given, result, edits):
+            desc = MultiplierDesc(order=STABLE_ORDER, output=self.output, backwards=transposed)
+            multiplier = self.runners.get(
+                place, ("multiplier", transposed), 0, lambda: Handle("multiplier", self._level_tables(), desc)
+            )
+            job.add(
+                "osd_multiplier_run", multiplier, job.pointer(GIVEN), job.pointer(RESULT), given.frames, given.width
+            )
+            return job
         for first, copies in self._groups(given, result):
             evaluator = self._evaluator(place, given.width, copies, transposed)
             job.most_copies = max(job.most_copies, copies)
@@ -156,8 +186,8 @@ class Tables(Map):
 
     def run(self, data: Array, edits: str, transposed: bool, out: Array | None = None) -> Array:
         """For checked float32, with no thought of gradients. Tables of VERTICES that have tangents give normals."""
-        kind, place, shape, layout = arrays.kind_of(data), place_of(data), data.shape, None
-        result = out
+        kind, shape, layout, result = arrays.kind_of(data), data.shape, None, out
+        place = place_of(data, kind)
         if out is None:
             result = kind.empty(data, arrays.with_count(shape, self.cage_count if transposed else self.count))
         if out is not None or not kind.is_packed(data):

@@ -27,4 +27,9 @@ static inline void osd_sparse_add(osd_sparse_builder *b, uint32_t row, uint32_t 
 bool osd_sparse_build(uint32_t row_count, void (*emit)(osd_sparse_builder *builder, const void *source),
                       const void *source, osd_pool *pool, osd_sparse *out);
 
+/* About how many rows hold this many terms, and at least 1. */
+static inline uint32_t osd_sparse_rows_with(const osd_sparse *matrix, uint32_t terms) {
+    return 1 + terms / (1 + matrix->term_count / osd_max(matrix->row_count, 1));
+}
+
 #endif
