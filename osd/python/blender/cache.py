@@ -50,8 +50,8 @@ def _fill_weights(table: Any, surface: Any, cage: meshes.Cage, weights: Weights)
             meshes.put(table, f"first {field} {index}", "CORNER", values)
         for index, parts in enumerate(zip(*(getattr(blends, field) for blends in later), strict=True), start):
             meshes.put(table, f"later {field} {index}", "POINT", np.pad(np.concatenate(parts), (len(first), 0)))
-    for stage in range(1, len(weights.stages)):
-        if len(weights.stages[stage]):
+    for stage, blends in enumerate(weights.stages):
+        if len(blends):
             meshes.put(table, f"stage {stage}", "POINT", stages == stage)
     meshes.put(surface, nodes.PLACE, "POINT", weights.places)
     table.update_tag()

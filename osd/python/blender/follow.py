@@ -15,7 +15,7 @@ import bpy
 
 from . import cache, legacy, nodes, stack
 from .engine import osier
-from .refining import Rules
+from .refining import Rules, most_level
 from .source import Source, UnsupportedError
 from .stack import Pair
 
@@ -29,6 +29,7 @@ class Watch:
 
     reason: str | None = WAITING  # why Blender's modifier has the viewport
     settings: object = None
+    calm: int | None = None  # the level that Simplify allows, if nothing else but an edit or a keyframe can matter
     layout: str | None = None  # as last seen
     refused: tuple[str, str] | None = None  # the last cage that could not be built, and the reason
     changes: int = 0  # that came by themselves, since the user last edited the object
@@ -137,6 +138,7 @@ def _prepare(pair: Pair, watch: Watch, source: Source, at_once: bool) -> None:
 def update(pair: Pair, depsgraph: Any, *, edited: bool = True, at_once: bool = False) -> None:
     """`edited` says that the object or its mesh was written to, and `at_once` that tables should not wait."""
     item, watch, evaluated = pair.item, watch_of(pair.item), pair.item.evaluated_get(depsgraph)
+    watch.calm = None
     if not evaluated.is_evaluated or len(evaluated.modifiers) != len(item.modifiers):
         return
     rules, editing = Rules.read(evaluated.modifiers[pair.index], depsgraph.scene_eval), item.data.is_editmode
@@ -149,6 +151,8 @@ def update(pair: Pair, depsgraph: Any, *, edited: bool = True, at_once: bool = F
         watch.pause -= 1
         return
     elif not _is_due(pair, watch, evaluated):
+        if not stack.shaping(evaluated, pair.index):
+            watch.calm = most_level(depsgraph.scene_eval)
         return
 
     watch.stand_in = watch.counts = None
@@ -188,18 +192,32 @@ def _tidy(item: Any, pair: Pair | None) -> None:
                 left.show_viewport = True
 
 
+def _is_calm(item: Any, level: int) -> bool:
+    """Whether a new frame can only have moved its vertices. This spares playback most of `update`."""
+    watch = watches.get(item.as_pointer())
+    return bool(watch and watch.calm == level) and not item.animation_data and not item.data.animation_data
+
+
 @bpy.app.handlers.persistent
-def after_update(_scene: Any, depsgraph: Any) -> None:
+def after_frame(scene: Any, depsgraph: Any) -> None:
+    after_update(scene, depsgraph, is_new_frame=True)
+
+
+@bpy.app.handlers.persistent
+def after_update(_scene: Any, depsgraph: Any, *, is_new_frame: bool = False) -> None:
     global _object_count
     if _is_paused or depsgraph.mode != "VIEWPORT":  # a render may be on another thread
         return
     moved, written = [], set()
     for change in depsgraph.updates:
-        if isinstance(change.id, bpy.types.Object):
-            if change.is_updated_geometry and change.id.type == "MESH":
-                moved.append(change.id.original)
-        elif isinstance(change.id, bpy.types.Mesh) and change.is_updated_transform:
-            written.add(change.id.original)  # a write sets every flag, and animation only the geometry's
+        if isinstance(changed := change.id, bpy.types.Object):
+            if change.is_updated_geometry and changed.type == "MESH":
+                moved.append(changed.original)
+        elif isinstance(changed, bpy.types.Mesh) and change.is_updated_transform:
+            written.add(changed.original)  # a write sets every flag, and animation only the geometry's
+    if is_new_frame and moved and not written:
+        level = most_level(depsgraph.scene_eval)
+        moved = [item for item in moved if not _is_calm(item, level)]
     # Only now, and not after a change below: the graph that later handlers read must hold nothing that is deleted.
     if _object_count != len(bpy.data.objects) and _may_add_data():
         cache.sweep()
@@ -275,7 +293,7 @@ def release() -> None:
 
 HANDLERS = {
     "depsgraph_update_post": after_update,
-    "frame_change_post": after_update,
+    "frame_change_post": after_frame,
     "save_pre": before_save,
     "save_post": after_save,
     "undo_pre": before_undo,

@@ -104,11 +104,10 @@ def _subdividing_tree() -> Any:
             mean = make.value("GeometryNodeGroup", geometry, mean, *names, node_tree=tree(MIXES))
         return mean
 
-    first = make.sample(table, blend(cage, "first", WIDTHS[0]), index, "CORNER")
-    places = make.value("GeometryNodeSetPosition", table, Position=first)
-    for stage in range(1, len(WIDTHS)):
-        chosen = make.attribute(f"stage {stage}", "BOOLEAN")
-        places = make.value("GeometryNodeSetPosition", places, chosen, blend(places, "later", WIDTHS[stage]))
+    places, first = table, make.sample(table, blend(cage, "first", WIDTHS[0]), index, "CORNER")
+    for stage, width in enumerate(WIDTHS):
+        values = blend(places, "later", width) if stage else first
+        places = make.value("GeometryNodeSetPosition", places, make.attribute(f"stage {stage}", "BOOLEAN"), values)
 
     moved = make.sample(places, position, make.attribute(PLACE, "INT"))
     surface = make.value("GeometryNodeSetPosition", make.geometry(SURFACE), Position=moved)

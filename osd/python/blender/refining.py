@@ -12,7 +12,13 @@ from .grids import Grids, Indices
 from .weights import Colouring, Floats, Weights, factorise
 from .wires import Wires
 
+MOST_LEVEL = 11  # the modifier's
 DEEPEST, MOST_DEEP_FACES = 4, 2**22  # the bounds on refining past the level that is shown
+
+
+def most_level(scene: Any) -> int:
+    """What Simplify allows in the viewport."""
+    return int(scene.render.simplify_subdivision) if scene.render.use_simplify else MOST_LEVEL
 
 
 @dataclass(frozen=True)
@@ -30,8 +36,8 @@ class Rules:
 
     @classmethod
     def read(cls, modifier: Any, scene: Any) -> "Rules":
-        most = scene.render.simplify_subdivision if scene.render.use_simplify else modifier.levels
-        return cls(min(modifier.levels, most), *(getattr(modifier, name) for name in list(cls.__annotations__)[1:]))
+        level = min(modifier.levels, most_level(scene))
+        return cls(level, *(getattr(modifier, name) for name in list(cls.__annotations__)[1:]))
 
     @property
     def options(self) -> dict[str, Any]:

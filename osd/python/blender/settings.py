@@ -6,9 +6,9 @@ import bpy
 from bpy.props import BoolProperty, EnumProperty, IntProperty, PointerProperty
 
 from . import legacy, meshes, source
+from .refining import MOST_LEVEL
 from .stack import Pair
 
-MOST_LEVEL = 11  # the modifier's
 BOUNDARIES = {"ALL": ("EDGE", "All", ""), "PRESERVE_CORNERS": ("CORNER", "Keep Corners", "")}
 UV_LABELS = (
     "None",

@@ -114,6 +114,23 @@ def case_mirror_shape_keys_and_drivers():
         check(item)
 
 
+def case_changes_in_the_middle_of_playback():
+    item, render = subdivide(rigged(head())), bpy.context.scene.render
+    modifier, render.use_simplify = item.modifiers["Subdivision"], True
+    for change, faces in (
+        (lambda: setattr(modifier, "levels", 1), 1968),
+        (lambda: setattr(modifier, "levels", 2), 7872),
+        (lambda: animate(render, "simplify_subdivision", 2, 1), 1968),
+        (lambda: (bpy.context.scene.animation_data_clear(), setattr(render, "use_simplify", False)), 7872),
+        (lambda: animate(modifier, "levels", 2, 1), 1968),
+    ):
+        play(2, 3, 4, 5, 1)
+        assert is_fast(item)
+        change()
+        play(1, 2, 3, 11)
+        assert len(evaluated(item).data.polygons) == faces
+
+
 def case_faces_that_change_with_the_frame():
     """Mirror stops merging once the shape key pulls the halves apart."""
     for later in None, "DECIMATE":
@@ -156,20 +173,22 @@ def case_attributes_that_change_with_the_frame():
 
 def case_cloth():
     """The tables are made in the middle of the simulation, which must not notice."""
-    for _ in range(2):
-        bpy.ops.mesh.primitive_grid_add(x_subdivisions=6, y_subdivisions=6)
-        sheet = bpy.context.active_object
-        sheet.vertex_groups.new(name="pinned").add([0, 6], 1, "ADD")
-        sheet.modifiers.new("Cloth", "CLOTH").settings.vertex_group_mass = "pinned"
-        modifier = sheet.modifiers.new("Subdivision", "SUBSURF")
-        modifier.levels, modifier.boundary_smooth = 2, "PRESERVE_CORNERS"
-    bpy.ops.osier.convert()
-    bpy.ops.wm.open_mainfile(filepath=save())
-    play(*range(1, 10))
-    theirs, ours = (contents(evaluated(bpy.data.objects[name])) for name in ("Grid", "Grid.001"))
-    assert is_fast(bpy.data.objects["Grid.001"])
-    assert ours["position"][:, 2].min() < -0.2
-    assert_same(ours, theirs)
+    for order in ("CLOTH", "SUBSURF"), ("SUBSURF", "CLOTH"):
+        bpy.ops.wm.read_homefile(use_empty=True)
+        for _ in range(2):
+            bpy.ops.mesh.primitive_grid_add(x_subdivisions=4, y_subdivisions=4)
+            sheet = bpy.context.active_object
+            sheet.vertex_groups.new(name="pinned").add([0, 4], 1, "ADD")
+            added = {kind: sheet.modifiers.new("Subdivision" if kind == "SUBSURF" else "Cloth", kind) for kind in order}
+            added["CLOTH"].settings.vertex_group_mass = "pinned"
+            added["SUBSURF"].levels, added["SUBSURF"].boundary_smooth = 1, "PRESERVE_CORNERS"
+        bpy.ops.osier.convert()
+        bpy.ops.wm.open_mainfile(filepath=save())
+        play(*range(1, 10))
+        theirs, ours = (contents(evaluated(bpy.data.objects[name])) for name in ("Grid", "Grid.001"))
+        assert is_fast(bpy.data.objects["Grid.001"])
+        assert ours["position"][:, 2].min() < -0.2
+        assert_same(ours, theirs)
 
 
 def case_what_is_left_to_blender():
