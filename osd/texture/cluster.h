@@ -7,7 +7,8 @@
 #include "texture/line.h"
 
 typedef struct osd_block_moments {
-    osd_lanes weight, mean[3];
+    osd_totals totals;
+    osd_lanes mean[3];
     osd_lanes squares;           /* about the mean, with the channels' weights */
     osd_lanes along[OSD_TEXELS]; /* each texel's position on the principal axis, at an arbitrary scale */
 } osd_block_moments;
@@ -20,10 +21,10 @@ OSD_RULE osd_block_moments osd_block_moments_of(const osd_quantiser *quantiser, 
     memset(&s, 0, sizeof s), memset(m, 0, sizeof m);
     OSD_UNROLL
     for (uint32_t i = 0; i < OSD_TEXELS; ++i) {
-        s.weight += t->weights[i];
-        for (uint32_t c = 0; c < 3; ++c) s.mean[c] += t->weights[i] * t->of[c][i];
+        s.totals.weight += t->weights[i];
+        for (uint32_t c = 0; c < 3; ++c) s.totals.sums[c] += t->weights[i] * t->of[c][i];
     }
-    for (uint32_t c = 0; c < 3; ++c) s.mean[c] /= s.weight + 1e-9f;
+    for (uint32_t c = 0; c < 3; ++c) s.mean[c] = s.totals.sums[c] / (s.totals.weight + 1e-9f);
     OSD_UNROLL
     for (uint32_t i = 0; i < OSD_TEXELS; ++i)
         for (uint32_t c = 0; c < 3; ++c)
@@ -69,14 +70,25 @@ OSD_RULE osd_line osd_fit_range(const osd_quantiser *quantiser, const osd_texels
     return osd_line_fit(quantiser, &k, osd_splat(step));
 }
 
-/* Prefix sums along the axis: item i sums the weights, and the weighted offsets from the mean, of the first i
- * texels. So the last offset is 0, but for rounding. */
-typedef struct osd_axis_sums {
-    osd_lanes weights[OSD_TEXELS + 1], offsets[3][OSD_TEXELS + 1];
-} osd_axis_sums;
+/* Prefix sums along the axis: item i of a row sums over the first i texels. Rows 0 to 2 sum the weighted offsets from
+ * the mean, so their last item is 0 but for rounding; row 3 sums the weights.
+ *
+ * Each lane looks up its own items. On a GPU they are in shared memory, where each thread has a bank to itself. */
+enum { OSD_WEIGHT_ROW = 3, OSD_SUM_ITEMS = 4 * (OSD_TEXELS + 1), OSD_ENCODING_THREADS = 128 };
+#ifdef __CUDA_ARCH__
+#define OSD_SUM_STRIDE OSD_ENCODING_THREADS
+#else
+#define OSD_SUM_STRIDE 1
+#endif
+
+OSD_RULE size_t osd_sum_at(uint32_t row, uint32_t i) { return (size_t)(row * (OSD_TEXELS + 1) + i) * OSD_SUM_STRIDE; }
+
+OSD_RULE osd_lanes osd_sums_gather(const osd_lanes *sums, uint32_t row, osd_words i) {
+    return osd_lanes_gather(sums + osd_sum_at(row, 0), OSD_SUM_STRIDE, i);
+}
 
 /* An insertion sort without branches. Each key is positive, and carries its texel's number. */
-OSD_RULE void osd_axis_sums_of(const osd_texels *t, const osd_block_moments *s, osd_axis_sums *o) {
+OSD_RULE void osd_axis_sums_of(const osd_texels *t, const osd_block_moments *s, osd_lanes *sums) {
     osd_lanes keys[OSD_TEXELS], low = s->along[0];
     for (uint32_t i = 1; i < OSD_TEXELS; ++i) low = osd_lanes_min(low, s->along[i]);
     OSD_UNROLL
@@ -90,31 +102,36 @@ OSD_RULE void osd_axis_sums_of(const osd_texels *t, const osd_block_moments *s, 
         }
         keys[i] = key;
     }
-    o->weights[0] = o->offsets[0][0] = o->offsets[1][0] = o->offsets[2][0] = osd_splat(0);
     OSD_UNROLL
-    for (uint32_t i = 0; i < OSD_TEXELS; ++i) {
-        const osd_words texel = osd_bits(keys[i]) & (OSD_TEXELS - 1);
-        const osd_lanes weight = osd_lanes_gather(t->weights, texel);
-        o->weights[i + 1] = o->weights[i] + weight;
-        for (uint32_t c = 0; c < 3; ++c)
-            o->offsets[c][i + 1] = o->offsets[c][i] + weight * (osd_lanes_gather(t->of[c], texel) - s->mean[c]);
+    for (uint32_t row = 0; row < 4; ++row) { /* each holds the texels' own terms first, to be looked up in order */
+        osd_lanes sorted[OSD_TEXELS], sum = osd_splat(0);
+        OSD_UNROLL
+        for (uint32_t i = 0; i < OSD_TEXELS; ++i)
+            sums[osd_sum_at(row, i)] =
+                row == OSD_WEIGHT_ROW ? t->weights[i] : t->weights[i] * (t->of[row][i] - s->mean[row]);
+        OSD_UNROLL
+        for (uint32_t i = 0; i < OSD_TEXELS; ++i)
+            sorted[i] = osd_sums_gather(sums, row, osd_bits(keys[i]) & (OSD_TEXELS - 1));
+        sums[osd_sum_at(row, 0)] = sum;
+        OSD_UNROLL
+        for (uint32_t i = 0; i < OSD_TEXELS; ++i) sums[osd_sum_at(row, i + 1)] = sum += sorted[i];
     }
 }
 
 /* A partition is where each of the first three clusters ends, from 0 to 16, in five bits each. */
-enum { OSD_PARTITION_LIMIT = 1 << 15, OSD_MOST_CANDIDATES = 128 };
+enum { OSD_PARTITION_LIMIT = 1 << 15, OSD_CANDIDATES = 16 };
 
-OSD_RULE osd_line osd_fit_partition(const osd_quantiser *quantiser, const osd_block_moments *s, const osd_axis_sums *o,
+OSD_RULE osd_line osd_fit_partition(const osd_quantiser *quantiser, const osd_block_moments *s, const osd_lanes *sums,
                                     osd_words partition, float step) {
     osd_clusters k;
     osd_lanes weight_before = osd_splat(0), before[3] = {osd_splat(0), osd_splat(0), osd_splat(0)};
     for (int32_t p = 0; p < 4; ++p) {
         const osd_words end = partition >> 5 * p & 31;
-        const osd_lanes weight = p < 3 ? osd_lanes_gather(o->weights, end) : o->weights[OSD_TEXELS];
+        const osd_lanes weight = p < 3 ? osd_sums_gather(sums, OSD_WEIGHT_ROW, end) : s->totals.weight;
         k.weights[p] = weight - weight_before;
         weight_before = weight;
         for (uint32_t c = 0; c < 3; ++c) {
-            const osd_lanes offset = p < 3 ? osd_lanes_gather(o->offsets[c], end) : osd_splat(0);
+            const osd_lanes offset = p < 3 ? osd_sums_gather(sums, c, end) : osd_splat(0);
             k.sums[c][p] = offset - before[c] + k.weights[p] * s->mean[c];
             before[c] = offset;
         }
@@ -122,7 +139,40 @@ OSD_RULE osd_line osd_fit_partition(const osd_quantiser *quantiser, const osd_bl
     return osd_line_fit(quantiser, &k, osd_splat(step));
 }
 
-/* Ranks every partition (i, j, k) by its error before quantising, which is that of a linear regression. Let u be the
+/* Partitions that differ little rank alike, and would crowd out the rest. So they compete for a ring of candidates,
+ * which turns by 5 places from one run of them to the next. A GPU keeps the ring in registers, which only constants can
+ * index, and so moves the candidates themselves. */
+typedef struct osd_candidates {
+    osd_lanes ring[OSD_CANDIDATES];
+    uint32_t turn;
+} osd_candidates;
+
+OSD_RULE void osd_candidates_turn(osd_candidates *c) {
+#ifdef __CUDA_ARCH__
+    const osd_candidates before = *c;
+    OSD_UNROLL
+    for (uint32_t i = 0; i < OSD_CANDIDATES; ++i) c->ring[i] = before.ring[(i + 5) % OSD_CANDIDATES];
+#else
+    c->turn += 5;
+#endif
+}
+
+OSD_RULE osd_lanes *osd_candidate_at(osd_candidates *c, uint32_t place) {
+#ifndef __CUDA_ARCH__
+    place += c->turn;
+#endif
+    return &c->ring[place % OSD_CANDIDATES];
+}
+
+/* A GPU ranks several values of k between branches, so that their chains of arithmetic overlap. Any that are
+ * under j get an error that cannot win. */
+#ifdef __CUDA_ARCH__
+#define OSD_RANK_GROUP 3
+#else
+#define OSD_RANK_GROUP 1
+#endif
+
+/* Ranks the partitions (i, j, k) by its error before quantising, which is that of a linear regression. Let u be the
  * number of the three prefixes that hold a texel, which is its position on the line, counted from the far end. With
  * W and X the prefix sums of weights and offsets,
  *
@@ -131,45 +181,69 @@ OSD_RULE osd_line osd_fit_partition(const osd_quantiser *quantiser, const osd_bl
  * since 9, 4, 1 and 0 differ by 5, 3 and 1. The line removes the square of the first, over the weighted sum of
  * squares of u about its mean, from the block's squares.
  *
- * Partitions that differ little rank alike, and would crowd out the rest. So each competes for one of the `count`
- * candidates, by a hash that separates neighbours; `count` is a power of two. */
-OSD_RULE void osd_rank_partitions(const osd_quantiser *quantiser, const osd_block_moments *s, const osd_axis_sums *o,
-                                  bool three, uint32_t count, osd_lanes *candidates) {
-    OSD_ASSERT(count != 0 && count <= OSD_MOST_CANDIDATES && (count & (count - 1)) == 0);
-    osd_lanes x[OSD_TEXELS + 1], y[OSD_TEXELS + 1], z[OSD_TEXELS + 1];
-    const osd_lanes *w = o->weights, over_weight = 1.0f / (s->weight + 1e-9f), floor = osd_splat(1e-3f);
-    const float roots[3] = {sqrtf(quantiser->weights[0]), sqrtf(quantiser->weights[1]), sqrtf(quantiser->weights[2])};
-    for (uint32_t i = 0; i <= OSD_TEXELS; ++i)
-        x[i] = roots[0] * o->offsets[0][i], y[i] = roots[1] * o->offsets[1][i], z[i] = roots[2] * o->offsets[2][i];
-    for (uint32_t i = 0; i < count; ++i) candidates[i] = osd_tagged(osd_splat(OSD_NO_FIT), 0, OSD_PARTITION_LIMIT);
-    /* With three colours, i is always 0, and the stored partition is (j, k, k). */
+ * With three colours, i is always 0, and the stored partition is (j, k, k). */
+OSD_RULE void osd_rank_partitions(const osd_quantiser *quantiser, const osd_block_moments *s, const osd_lanes *sums,
+                                  bool three, osd_lanes out[OSD_CANDIDATES]) {
+    /* Weights are divided by the root of their total, so that a square of them is already over that total. */
+    const osd_lanes root = osd_lanes_sqrt(s->totals.weight + 1e-9f);
+    const osd_lanes scales[4] = {osd_splat(sqrtf(quantiser->weights[0])), osd_splat(sqrtf(quantiser->weights[1])),
+                                 osd_splat(sqrtf(quantiser->weights[2])), osd_reciprocal(root)};
+    osd_lanes rows[4][OSD_TEXELS + 1];
+    osd_candidates c;
+    c.turn = 0;
+    OSD_UNROLL
+    for (uint32_t k = 0; k < OSD_SUM_ITEMS; ++k) rows[k % 4][k / 4] = scales[k % 4] * sums[osd_sum_at(k % 4, k / 4)];
+    OSD_UNROLL
+    for (uint32_t i = 0; i < OSD_CANDIDATES; ++i) c.ring[i] = osd_tagged(osd_splat(OSD_NO_FIT), 0, OSD_PARTITION_LIMIT);
     OSD_ROLLED
-    for (uint32_t i = 0; i <= (three ? 0 : OSD_TEXELS); ++i) OSD_ROLLED
-    for (uint32_t j = i; j <= OSD_TEXELS; ++j) {
-        const osd_lanes xs = x[i] + x[j], ys = y[i] + y[j], zs = z[i] + z[j], ws = w[i] + w[j],
-                        qs = 5.0f * w[i] + 3.0f * w[j];
-        const uint32_t first_partition = three ? j : i | j << 5, partition_step = three ? 1 << 5 | 1 << 10 : 1 << 10,
-                       hash = 19 * i + 5 * j;
-        for (uint32_t k = j; k <= OSD_TEXELS; ++k) {
-            const osd_lanes a = xs + x[k], b = ys + y[k], c = zs + z[k], m = ws + w[k];
-            const osd_lanes gain = (a * a + b * b + c * c) / osd_lanes_max(qs + w[k] - m * m * over_weight, floor);
-            osd_lanes *candidate = &candidates[(hash + k) & (count - 1)];
-            *candidate = osd_lanes_min(*candidate, osd_tagged(osd_lanes_max(s->squares - gain, floor),
-                                                              (int32_t)(first_partition + k * partition_step),
-                                                              OSD_PARTITION_LIMIT));
+    for (uint32_t i = 0; i <= (three ? 0 : OSD_TEXELS); ++i) {
+        osd_lanes at_i[4];
+        for (uint32_t row = 0; row < 4; ++row) at_i[row] = scales[row] * sums[osd_sum_at(row, i)];
+        const osd_lanes squares_at_i = 5.0f * sums[osd_sum_at(OSD_WEIGHT_ROW, i)] + 1e-4f; /* so no divisor is 0 */
+        OSD_ROLLED
+        for (uint32_t j = i; j <= OSD_TEXELS; ++j) {
+            osd_lanes both[4];
+            for (uint32_t row = 0; row < 4; ++row) both[row] = at_i[row] + scales[row] * sums[osd_sum_at(row, j)];
+            const osd_lanes squares = squares_at_i + 3.0f * sums[osd_sum_at(OSD_WEIGHT_ROW, j)];
+            const uint32_t partition = three ? j : i | j << 5, partition_step = three ? 1 << 5 | 1 << 10 : 1 << 10;
+            OSD_UNROLL
+            for (uint32_t back = 0; back <= OSD_TEXELS; back += OSD_RANK_GROUP) {
+                if (OSD_TEXELS - back < j) break;
+                OSD_UNROLL
+                for (uint32_t member = 0; member < OSD_RANK_GROUP && back + member <= OSD_TEXELS; ++member) {
+                    const uint32_t k = OSD_TEXELS - back - member;
+                    const osd_lanes x = both[0] + rows[0][k], y = both[1] + rows[1][k], z = both[2] + rows[2][k],
+                                    w = both[3] + rows[3][k];
+                    const osd_lanes gain =
+                        (x * x + y * y + z * z) * osd_reciprocal(squares + root * rows[3][k] - w * w);
+                    const osd_lanes tagged = osd_tagged((k >= j ? s->squares : osd_splat(2 * OSD_NO_FIT)) - gain,
+                                                        (int32_t)(partition + k * partition_step), OSD_PARTITION_LIMIT);
+                    osd_lanes *candidate = osd_candidate_at(&c, k);
+                    *candidate = osd_lanes_min(*candidate, tagged);
+                }
+            }
+            osd_candidates_turn(&c);
         }
     }
+    OSD_UNROLL
+    for (uint32_t i = 0; i < OSD_CANDIDATES; ++i) out[i] = *osd_candidate_at(&c, i);
 }
 
-/* Quantises each candidate, and keeps the best. A step over 0.4 is that of three colours. */
-OSD_RARE_RULE void osd_fit_clusters(const osd_quantiser *quantiser, const osd_texels *t, const osd_block_moments *s,
-                                    const osd_axis_sums *o, float step, uint32_t count, bool refits, osd_line *best) {
-    osd_lanes candidates[OSD_MOST_CANDIDATES];
-    osd_rank_partitions(quantiser, s, o, step > 0.4f, count, candidates);
+/* Quantises each candidate, and keeps the best. A step over 0.4 is that of three colours, which unless each is to be
+ * refitted too take only the best of every four candidates. */
+OSD_RULE void osd_fit_clusters(const osd_quantiser *quantiser, const osd_texels *t, const osd_block_moments *s,
+                               const osd_lanes *sums, float step, bool refits, osd_line *best) {
+    osd_lanes candidates[OSD_CANDIDATES];
+    osd_rank_partitions(quantiser, s, sums, step > 0.4f, candidates);
+    const uint32_t count = step > 0.4f && !refits ? OSD_CANDIDATES / 4 : OSD_CANDIDATES;
     OSD_ROLLED
     for (uint32_t i = 0; i < count; ++i) {
-        osd_line line = osd_fit_partition(quantiser, s, o, osd_bits(candidates[i]), step);
-        if (refits) osd_line_refit(quantiser, t, 1, &line);
+        osd_lanes candidate = candidates[i];
+        OSD_ROLLED
+        for (uint32_t k = i + count; k < OSD_CANDIDATES; k += count)
+            candidate = osd_lanes_min(candidates[k], candidate);
+        osd_line line = osd_fit_partition(quantiser, s, sums, osd_bits(candidate), step);
+        if (refits) line = osd_line_refitted(quantiser, t, &s->totals, &line);
         osd_line_keep(best, &line);
     }
 }

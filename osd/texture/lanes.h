@@ -72,6 +72,26 @@ OSD_RULE osd_lanes osd_floor(osd_lanes a) {
 #endif
 }
 
+/* The same of a product, in one step on a GPU. */
+OSD_RULE osd_lanes osd_floor_product(osd_lanes a, float b) {
+#ifdef __CUDA_ARCH__
+    return __fmaf_rd(a, b, 0x1p23f) - 0x1p23f;
+#else
+    return osd_floor(a * b);
+#endif
+}
+
+/* On a GPU it is within two units in the last place, and several times quicker than an exact division. */
+OSD_RULE osd_lanes osd_reciprocal(osd_lanes a) {
+#ifdef __CUDA_ARCH__
+    float out;
+    asm("rcp.approx.ftz.f32 %0, %1;" : "=f"(out) : "f"(a));
+    return out;
+#else
+    return 1.0f / a;
+#endif
+}
+
 OSD_RULE osd_lanes osd_lanes_clamp(osd_lanes a, float most) {
     return osd_lanes_min(osd_lanes_max(a, osd_splat(0)), osd_splat(most));
 }
@@ -84,10 +104,10 @@ OSD_RULE bool osd_any(osd_words mask) {
     return any != 0;
 }
 
-/* Each lane from its own row. */
-OSD_RULE osd_lanes osd_lanes_gather(const osd_lanes *rows, osd_words row) {
+/* Each lane from its own row, of rows that are `stride` apart. */
+OSD_RULE osd_lanes osd_lanes_gather(const osd_lanes *rows, int32_t stride, osd_words row) {
     osd_lanes out = {0};
-    for (uint32_t i = 0; i < OSD_LANES; ++i) OSD_LANE(out, i) = OSD_LANE(rows[OSD_LANE(row, i)], i);
+    for (uint32_t i = 0; i < OSD_LANES; ++i) OSD_LANE(out, i) = OSD_LANE(rows[OSD_LANE(row, i) * (ptrdiff_t)stride], i);
     return out;
 }
 
@@ -97,10 +117,11 @@ OSD_RULE osd_words osd_bits(osd_lanes a) {
     return bits;
 }
 
-/* Puts a number below `limit`, a power of two, in the last bits of a positive float, to follow it through a sort. */
+/* Puts a number below `limit`, a power of two, in the last bits of a float, to follow it through a sort. The sign goes.
+ */
 OSD_RULE osd_lanes osd_tagged(osd_lanes a, int32_t tag, int32_t limit) {
     OSD_ASSERT(tag >= 0 && tag < limit);
-    const osd_words bits = (osd_bits(a) & -limit) | tag;
+    const osd_words bits = (osd_bits(a) & (INT32_MAX & -limit)) | tag;
     memcpy(&a, &bits, sizeof bits);
     return a;
 }

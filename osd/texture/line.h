@@ -30,14 +30,14 @@ typedef struct osd_clusters {
 } osd_clusters;
 
 OSD_RULE osd_lanes osd_dequantised(const osd_quantiser *quantiser, uint32_t c, osd_lanes end) {
-    return osd_floor(end * quantiser->to_byte[c]);
+    return osd_floor_product(end, quantiser->to_byte[c]);
 }
 
 /* One channel of the palette, rounded down as the decoder does. Exact values are thirds or halves, so adding 0.1
  * only keeps a whole number from rounding to the one below. */
 OSD_RULE void osd_ramp(osd_lanes a, osd_lanes b, osd_lanes step, osd_lanes out[4]) {
-    const osd_lanes along = step * (b - a);
-    out[0] = a, out[1] = osd_floor(a + along + 0.1f), out[2] = osd_floor(b - along + 0.1f), out[3] = b;
+    const osd_lanes along = step * (b - a) + 0.1f;
+    out[0] = a, out[1] = osd_floor(a + along), out[2] = osd_floor(b + 0.2f - along), out[3] = b;
 }
 
 OSD_RULE void osd_line_colours(const osd_quantiser *quantiser, const osd_line *line, osd_lanes out[3][4]) {
@@ -75,20 +75,21 @@ OSD_RULE osd_lanes osd_fit_channel(const osd_quantiser *quantiser, const osd_clu
     const osd_lanes x = total - toward + ridge, y = toward + ridge;
     const float top = quantiser->maxima[c], shrink = top / 255;
     const osd_lanes first = osd_floor(osd_lanes_clamp(shrink * (x * m->bb - y * m->ab) * m->over_determinant, top - 1));
+    const osd_lanes twice[4] = {-2.0f * s[0], -2.0f * s[1], -2.0f * s[2], -2.0f * s[3]};
     osd_lanes least = osd_splat(OSD_NO_FIT), pair = osd_splat(0);
     for (uint32_t i = 0; i < 2; ++i) {
-        const osd_lanes qa = first + (float)i, a = osd_dequantised(quantiser, c, qa);
-        const osd_lanes below = osd_floor(osd_lanes_clamp(shrink * (y - m->ab * a) * m->over_bb, top - 1));
+        const osd_lanes qa = first + (float)i, a = osd_dequantised(quantiser, c, qa), at_a = a * (n[0] * a + twice[0]);
+        const osd_lanes below = osd_floor(osd_lanes_clamp(shrink * m->over_bb * (y - m->ab * a), top - 1));
         for (uint32_t j = 0; j < 2; ++j) {
             const osd_lanes qb = below + (float)j;
-            osd_lanes ramp[4], error = osd_splat(0);
+            osd_lanes ramp[4], error = at_a;
             osd_ramp(a, osd_dequantised(quantiser, c, qb), line->step, ramp);
-            for (uint32_t p = 0; p < 4; ++p) error += ramp[p] * (n[p] * ramp[p] - 2.0f * s[p]);
-            pair = osd_select(error < least, 256.0f * qa + qb, pair);
-            least = osd_lanes_min(error, least);
+            for (uint32_t p = 1; p < 4; ++p) error += ramp[p] * (n[p] * ramp[p] + twice[p]);
+            pair = i + j == 0 ? 256.0f * qa + qb : osd_select(error < least, 256.0f * qa + qb, pair);
+            least = i + j == 0 ? error : osd_lanes_min(error, least);
         }
     }
-    line->endpoints[0][c] = osd_floor(pair * (1.0f / 256));
+    line->endpoints[0][c] = osd_floor_product(pair, 1.0f / 256);
     line->endpoints[1][c] = pair - 256.0f * line->endpoints[0][c];
     return quantiser->weights[c] * least;
 }
@@ -99,9 +100,9 @@ OSD_RULE osd_line osd_line_fit(const osd_quantiser *quantiser, const osd_cluster
     m.aa = n[0] + rest * rest * n[1] + step * step * n[2] + OSD_ENDPOINT_RIDGE;
     m.bb = n[3] + rest * rest * n[2] + step * step * n[1] + OSD_ENDPOINT_RIDGE;
     m.ab = rest * step * (n[1] + n[2]);
-    m.over_determinant = 1.0f / (m.aa * m.bb - m.ab * m.ab);
-    m.over_bb = 1.0f / m.bb;
-    m.over_total = 1.0f / (n[0] + n[1] + n[2] + n[3] + 1e-9f);
+    m.over_determinant = osd_reciprocal(m.aa * m.bb - m.ab * m.ab);
+    m.over_bb = osd_reciprocal(m.bb);
+    m.over_total = osd_reciprocal(n[0] + n[1] + n[2] + n[3] + 1e-9f);
     osd_line line;
     line.step = step;
     line.error = osd_splat(0);
@@ -177,6 +178,44 @@ OSD_RULE void osd_line_refit(const osd_quantiser *quantiser, const osd_texels *t
     }
 }
 
+/* The sums over all of a block's texels, which no clustering changes. */
+typedef struct osd_totals {
+    osd_lanes weight, sums[3];
+} osd_totals;
+
+/* A round of Lloyd's iteration in half the work. A palette is almost straight, so a texel's index is how many of the
+ * three planes between its colours the texel has passed, and each cluster is the difference of two sums over those that
+ * have. The result's error is true of those clusters, and so at least the line's own. */
+OSD_RULE osd_line osd_line_refitted(const osd_quantiser *quantiser, const osd_texels *t, const osd_totals *totals,
+                                    const osd_line *line) {
+    const osd_palette p = osd_palette_of(quantiser, line);
+    osd_lanes normals[3][3], offsets[3];
+    osd_clusters k;
+    memset(&k, 0, sizeof k);
+    for (uint32_t plane = 0; plane < 3; ++plane) {
+        offsets[plane] = p.offsets[plane] - p.offsets[plane + 1];
+        for (uint32_t c = 0; c < 3; ++c) normals[plane][c] = p.coefficients[c][plane + 1] - p.coefficients[c][plane];
+    }
+    OSD_UNROLL
+    for (uint32_t i = 0; i < OSD_TEXELS; ++i) {
+        osd_lanes weight = t->weights[i];
+        for (uint32_t plane = 0; plane < 3; ++plane) {
+            const osd_lanes *n = normals[plane];
+            weight = osd_masked(offsets[plane] + n[0] * t->of[0][i] + n[1] * t->of[1][i] + n[2] * t->of[2][i] >= 0.0f,
+                                weight);
+            k.weights[plane + 1] += weight;
+            for (uint32_t c = 0; c < 3; ++c) k.sums[c][plane + 1] += weight * t->of[c][i];
+        }
+    }
+    k.weights[0] = totals->weight;
+    for (uint32_t c = 0; c < 3; ++c) k.sums[c][0] = totals->sums[c];
+    for (uint32_t plane = 0; plane < 3; ++plane) {
+        k.weights[plane] -= k.weights[plane + 1];
+        for (uint32_t c = 0; c < 3; ++c) k.sums[c][plane] -= k.sums[c][plane + 1];
+    }
+    return osd_line_fit(quantiser, &k, line->step);
+}
+
 /* A move is three digits in base 3: the channel, b's change and a's change, where 1 is a quantum up and 2 is one
  * down. So every ninth move is none. */
 OSD_RULE osd_line osd_line_moved(const osd_quantiser *quantiser, osd_line line, uint32_t move) {
@@ -191,20 +230,25 @@ OSD_RULE osd_line osd_line_moved(const osd_quantiser *quantiser, osd_line line, 
 }
 
 /* The best line for a single colour, which index 1 holds: an interpolated value can be nearer than any endpoint. It
- * tries every a, with the two values of b round the one that would give the colour; 0.3 makes up for the decoder's
- * rounding down. The term in 1e-5 lets near endpoints win a tie, since decoders differ least there. */
+ * tries the values of a near the colour, which reach all that any do, each with the two values of b round the one that
+ * would give the colour; 0.3 makes up for the decoder's rounding down. The term in 1e-5 lets near endpoints win a tie,
+ * since decoders differ least there. */
 OSD_RULE osd_line osd_single_colour_line(const osd_quantiser *quantiser, const osd_lanes colour[3], float step) {
+    enum { TRIES = 16 };
     osd_line line;
     line.step = osd_splat(step);
     OSD_UNROLL
     for (uint32_t c = 0; c < 3; ++c) {
         const float top = quantiser->maxima[c];
+        const osd_lanes first =
+            osd_floor(osd_lanes_clamp(top / 255 * colour[c] + 1.0f - 0.5f * TRIES, top > TRIES ? top + 1 - TRIES : 0));
         osd_lanes least = osd_splat(OSD_NO_FIT), ramp[4];
         line.endpoints[0][c] = line.endpoints[1][c] = osd_splat(0);
         OSD_ROLLED
-        for (uint32_t i = 0; i < 2 * (uint32_t)top + 2; ++i) {
+        for (uint32_t i = 0; i < 2 * TRIES; ++i) {
             const uint32_t end = i / 2;
-            const osd_lanes qa = osd_splat((float)end), a = osd_dequantised(quantiser, c, qa);
+            const osd_lanes qa = osd_lanes_min(first + (float)end, osd_splat(top)),
+                            a = osd_dequantised(quantiser, c, qa);
             const osd_lanes qb =
                 osd_floor(osd_lanes_clamp(top / 255 * (a + (colour[c] + 0.3f - a) * (1 / step)), top - 1)) +
                 (float)(i % 2);

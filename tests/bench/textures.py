@@ -11,7 +11,7 @@ import targets
 # For the images in docs/performance.md. The rates are an H100's.
 LEAST_PSNR = {"normal": 36.20, "best": 36.29}
 MOST_TIME_OVER_STB_DXT = {"normal": 5}
-LEAST_GPIXELS_A_SECOND = {"fast": 30, "normal": 3}
+LEAST_GPIXELS_A_SECOND = {"fast": 30, "normal": 8, "best": 1.5}
 
 
 def bench(programs, image, quality, *flags):
