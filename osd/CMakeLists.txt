@@ -17,7 +17,7 @@ endfunction()
 
 osier_objects(osier_common base/error.c base/pool.c io/file/*.c io/text/decimal.c io/text/unicode.c io/text/words.c
     io/obj/faces.c io/off/read.c io/ply/header.c io/ply/read.c io/ply/rows.c io/reader/contents.c io/reader/foreign.c
-    io/stl/read.c mesh/whole_vertices.c)
+    io/stl/read.c mesh/whole_vertices.c base/interner.c io/link/link.c io/mtl/mtl.c io/writer/polygon.c)
 osier_objects(osier_core base/*.c topology/*.c mesh/*.c tables/*.c surface/*.c tessellate/*.c plan/*.c
     reference/*.c cpu/*.c device/*.c refine/*.c io/*.c)
 osier_objects(osier_fit_core fit/*.c bake/*.c)

@@ -14,7 +14,8 @@ bool app_takes(const app_command *command, app_flag flag) {
 }
 
 bool app_keeps_scene(const app_options *o) {
-    return o->output != NULL && app_is_gltf(o->output) && o->goal.flag != APP_PIXELS && app_is_gltf(o->input);
+    return o->output != NULL && app_is_gltf(o->output) && o->goal.flag != APP_PIXELS && !app_adds_maps(o) &&
+           app_is_gltf(o->input);
 }
 
 osd_status app_read_cage(app_job *job, const char *path) {

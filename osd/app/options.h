@@ -83,6 +83,12 @@ typedef enum app_flag {
     APP_SRGB,
     APP_NORMAL_OUTPUT,
     APP_DISPLACEMENT_OUTPUT,
+    APP_COLOUR_OUTPUT,
+    APP_TANGENT_LEVEL,
+    APP_POSE,
+    APP_TANGENTS,
+    APP_GLB_TEXTURE,
+    APP_GLB_NORMAL_MAP,
     APP_NORMAL_FORMAT,
     APP_MAP_SIZE,
     APP_PADDING,
@@ -107,6 +113,7 @@ typedef enum app_flag {
 #define APP_SURFACE_RULES APP_PREPARING, APP_SCHEME, APP_BOUNDARY, APP_CREASING, APP_TRIANGLES
 #define APP_RULES APP_LEVEL, APP_SURFACE_RULES
 #define APP_SHADING APP_LIMIT, APP_NORMALS, APP_UV_INTERPOLATION, APP_NO_UVS
+#define APP_MAPPING APP_DISPLACE, APP_RANGE, APP_TANGENTS, APP_GLB_TEXTURE, APP_GLB_NORMAL_MAP
 #define APP_MACHINE APP_BACKEND, APP_THREADS, APP_DEVICE, APP_MAX_MEMORY
 
 typedef enum app_look {
@@ -134,7 +141,7 @@ typedef struct app_map_options {
     osd_bake_desc bake;
     float range[2];
     uint32_t mip;
-    bool has_format, has_range;
+    bool has_format, has_range, tangents;
 } app_map_options;
 
 typedef struct app_goal_options {
@@ -195,8 +202,10 @@ typedef struct app_command {
 } app_command;
 
 bool app_takes(const app_command *command, app_flag flag);
+/* Whether the mesh that is written gets tangents or images. */
+static inline bool app_adds_maps(const app_options *o) { return o->maps.tangents || o->maps.colour != NULL; }
 /* Whether the job takes glTF to glTF, and so works on a scene's meshes in turn. A camera's goal differs from one
- * instance to the next, so with that the scene becomes one mesh. */
+ * instance to the next, so with that the scene becomes one mesh, as it does to get new maps. */
 bool app_keeps_scene(const app_options *options);
 /* Fills `mesh` and `cage`. Without --scheme, it takes any scheme that the file names. */
 osd_status app_read_cage(app_job *job, const char *path);

@@ -1,6 +1,5 @@
 #include "app/paths.h"
 
-#include "app/frames.h"
 #include "app/output.h"
 
 #include <osd/files.h>
@@ -23,6 +22,20 @@ typedef struct use {
 
 static const char *path_of(const argument *a, uint32_t frame, char buffer[APP_PATH]) {
     return a->numbered && app_frame_path(a->path, frame, buffer) ? buffer : a->path;
+}
+
+static const char udim[] = "<UDIM>";
+
+bool app_has_tiles(const char *path) { return path != NULL && strstr(path, udim) != NULL; }
+
+/* A number is shorter than the mark, so the result fits if the name does. */
+const char *app_tile_path(const char *path, uint32_t tile, char buffer[APP_PATH]) {
+    if (!app_has_tiles(path) || strlen(path) >= APP_PATH) return path;
+    size_t length = 0;
+    for (const char *mark = NULL; (mark = strstr(path, udim)) != NULL; path = mark + strlen(udim))
+        length += (size_t)snprintf(buffer + length, APP_PATH - length, "%.*s%u", (int)(mark - path), path, tile);
+    snprintf(buffer + length, APP_PATH - length, "%s", path);
+    return buffer;
 }
 
 /* By file, and then inputs first, as they are listed. */
@@ -110,7 +123,7 @@ osd_status app_check_paths(const app_command *command, app_job *job) {
                                   {o->second_input, command->roles[1], false},
                                   {o->initial, "pose", false},
                                   {o->view.scan, "scan", false},
-                                  {o->maps.colour, "map", false},
+                                  {o->maps.colour, bakes ? NULL : "map", false},
                                   {o->maps.normal, bakes ? NULL : "map", false},
                                   {o->maps.displacement, bakes ? NULL : "map", false},
                                   {o->view.screenshot, NULL, false},
@@ -123,7 +136,8 @@ osd_status app_check_paths(const app_command *command, app_job *job) {
     for (size_t i = 0; status == OSD_OK && i < argument_count; ++i) status = add_uses(job, &arguments[i], uses, &count);
     if (status == OSD_OK) status = check_clashes(job, uses, count);
     free(uses);
-    for (size_t i = 0; status == OSD_OK && i < argument_count; ++i)
-        if (arguments[i].role == NULL) status = check_outputs(job, &arguments[i]);
+    for (size_t i = 0; status == OSD_OK && i < argument_count; ++i) /* a bake checks its tiles once it knows them */
+        if (arguments[i].role == NULL && !(bakes && app_has_tiles(arguments[i].path)))
+            status = check_outputs(job, &arguments[i]);
     return status;
 }

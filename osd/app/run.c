@@ -41,6 +41,28 @@ static osd_status check_goal(app_job *job) {
     return OSD_OK;
 }
 
+static osd_status check_baked_maps(app_job *job) {
+    const app_map_options *m = &job->options.maps;
+    const uint32_t named = (uint32_t)(m->normal != NULL) + (m->displacement != NULL) + (m->colour != NULL);
+    const uint32_t tiled =
+        (uint32_t)app_has_tiles(m->normal) + app_has_tiles(m->displacement) + app_has_tiles(m->colour);
+    if (named == 0)
+        return app_fail(&job->error, OSD_ERROR_INPUT, "name a map to write with --colour, --normal or --displacement");
+    if (tiled == 0 || tiled == named) return OSD_OK;
+    return app_fail(&job->error, OSD_ERROR_INPUT, "put <UDIM> in the names of all the maps, or of none");
+}
+
+static osd_status check_added_maps(app_job *job) {
+    const app_options *o = &job->options;
+    if ((o->maps.colour != NULL || o->maps.normal != NULL) && o->format != OSD_FORMAT_GLB &&
+        o->format != OSD_FORMAT_GLTF)
+        return app_fail(&job->error, OSD_ERROR_INPUT, "--texture and --normal-map need a .glb or .gltf to write");
+    if (app_has_tiles(o->maps.colour) || app_has_tiles(o->maps.normal))
+        return app_fail(&job->error, OSD_ERROR_INPUT, "a .glb has no UDIM tiles");
+    if (!app_adds_maps(o) || !o->no_uvs) return OSD_OK;
+    return app_fail(&job->error, OSD_ERROR_INPUT, "tangents and maps need the UVs, so leave out --no-uvs");
+}
+
 static osd_status parse(const app_command *command, int count, char *const *arguments, app_job *job) {
     app_options *options = &job->options;
     bool flags_ended = false;
@@ -75,8 +97,8 @@ static osd_status parse(const app_command *command, int count, char *const *argu
                         "with --frames, each file needs a number in its name, as in walk.%%04d.obj");
     if (app_takes(command, APP_FORMAT) && !options->maps.has_format)
         return app_fail(&job->error, OSD_ERROR_INPUT, "choose a format with --format");
-    if (app_takes(command, APP_NORMAL_OUTPUT) && options->maps.normal == NULL && options->maps.displacement == NULL)
-        return app_fail(&job->error, OSD_ERROR_INPUT, "name a map to write with --normal or --displacement");
+    if (app_takes(command, APP_NORMAL_OUTPUT)) APP_TRY(check_baked_maps(job));
+    if (app_takes(command, APP_TANGENTS)) APP_TRY(check_added_maps(job));
     if (options->skip_existing && !options->has_frames)
         return app_fail(&job->error, OSD_ERROR_INPUT, "--skip-existing needs --frames");
     return app_takes(command, APP_EYE) ? check_goal(job) : OSD_OK;

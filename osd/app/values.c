@@ -100,8 +100,10 @@ static const char *apply_to_maps(app_flag flag, const char *value, uint32_t n, a
     case APP_SRGB: o->texture.srgb = 1; break;
     case APP_NO_MIPS: o->texture.no_mipmaps = 1; break;
     case APP_MIP: o->mip = n; break;
+    case APP_TANGENT_LEVEL: o->bake.has_tangent_level = 1, o->bake.tangent_level = n; break;
+    case APP_COLOUR_OUTPUT:
     case APP_NORMAL_OUTPUT:
-        o->normal = value;
+        *(flag == APP_COLOUR_OUTPUT ? &o->colour : &o->normal) = value;
         return app_has_ending(value, ".dds") || app_has_ending(value, ".png") ? NULL
                                                                               : "a name that ends in .dds or .png";
     case APP_DISPLACEMENT_OUTPUT:
@@ -114,6 +116,7 @@ static const char *apply_to_maps(app_flag flag, const char *value, uint32_t n, a
     case APP_PADDING: o->bake.padding = n; break;
     case APP_REACH: return parse_positive(value, &o->bake.reach) ? NULL : "a number above 0, up to 1e9";
     case APP_GREEN: o->bake.green_down = n; break;
+    case APP_GLB_TEXTURE:
     case APP_TEXTURE_MAP: o->colour = value; break;
     case APP_NORMAL_MAP: o->normal = value; break;
     case APP_DISPLACE: o->displacement = value; break;
@@ -157,6 +160,9 @@ static const char *apply_to_scans(app_flag flag, const char *value, uint32_t n, 
     case APP_SURFACE: o->surface = true; break;
     case APP_METRIC: o->align.metric = (osd_metric)n; break;
     case APP_SCALE: o->align.scale = 1; break;
+    case APP_TANGENTS: o->maps.tangents = o->normals = true; break;
+    case APP_GLB_NORMAL_MAP: o->maps.normal = value, o->maps.tangents = o->normals = true, o->tables.limit = 1; break;
+    case APP_POSE:
     case APP_INITIAL: o->initial = value; break;
     case APP_SAMPLES: o->align.sample_count = n; return n >= 16 ? NULL : "16 or more";
     case APP_SMOOTHNESS: return parse_positive(value, &o->fit.smoothness) ? NULL : "a number above 0, up to 1e9";

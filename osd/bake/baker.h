@@ -8,6 +8,8 @@
 
 enum { OSD_FACING_RAYS = 2048 }; /* rays that find which way a scan is wound */
 
+typedef OSD_LIST(osd_drawn_triangle) osd_drawn_list;
+
 typedef struct osd_baker {
     osd_pool pool;
     osd_arena arena;
@@ -15,11 +17,21 @@ typedef struct osd_baker {
     osd_projector *projector;
     osd_surface *uv_surface;
     osd_any_sampler uv_sampler;
-    osd_chart chart; /* only its arrays for each texel outlive osd_chart_make */
+    osd_drawn_list drawn; /* empty without a tangent level */
 } osd_baker;
 
-/* Fills `chart`. */
-osd_status osd_chart_make(osd_baker *baker);
+/* Refines the cage to the limit at a level. This one runs before osd_work_begin. */
+osd_status osd_drawn_make(const osd_mesh *cage, osd_tables_desc rules, uint32_t level, osd_pool *pool,
+                          osd_drawn_list *out, osd_error *error);
+
+/* Charts the limit surface's faces or, `of_drawn`, the drawn triangles, in a UDIM tile; with a tile of 0, UVs repeat.
+ * Only the arrays for each texel outlive the call, and they are in `arena`. */
+osd_status osd_chart_make(const osd_baker *baker, bool of_drawn, uint32_t tile, const osd_arena *arena, osd_chart *out);
+
+/* The colour at a place on a scan's triangle, which has these shares of its corners. `images` are those of its paint.
+ */
+uint32_t osd_scan_colour_at(const osd_scan *scan, const osd_colour_map *images, uint32_t triangle,
+                            const float shares[3]);
 
 /* Casts rays at a scan's triangles, on the CPU. */
 typedef struct osd_caster osd_caster;
@@ -34,6 +46,8 @@ typedef struct osd_ray_batch {
     osd_hit *hits;
     float reach;
     float facing; /* 1 or -1: the scan's normals run with the rays' directions, or against them; 0: not known */
+    const osd_scan *coloured; /* the caster's scan, if its colours are wanted; otherwise NULL */
+    const osd_colour_map *images;
 } osd_ray_batch;
 
 /* A task over an osd_ray_batch. Each ray looks both ways, and keeps the nearer hit. */

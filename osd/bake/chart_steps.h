@@ -22,6 +22,8 @@ typedef struct osd_chart {
     const float *uvs; /* of the corners */
     uint32_t width, height;
     bool triangular; /* faces */
+    bool repeats;    /* otherwise it is one tile, and what lies outside is left out */
+    float origin[2]; /* that tile's corner */
     /* For each texel. */
     uint32_t *owners, *overlaps; /* the first triangle over it, and the first of another face; or OSD_NONE */
     osd_location *locations;     /* of its centre, in the owner */
@@ -73,8 +75,8 @@ OSD_RULE void osd_chart_rasterise(const osd_chart *c, uint32_t triangle, bool re
     /* In texels, with their centres at whole numbers. */
     float x[3], y[3];
     for (uint32_t i = 0; i < 3; ++i) {
-        x[i] = c->uvs[2 * corners[i]] * (float)c->width - 0.5f;
-        y[i] = (1 - c->uvs[2 * corners[i] + 1]) * (float)c->height - 0.5f;
+        x[i] = (c->uvs[2 * corners[i]] - c->origin[0]) * (float)c->width - 0.5f;
+        y[i] = (1 - (c->uvs[2 * corners[i] + 1] - c->origin[1])) * (float)c->height - 0.5f;
     }
     const float ax = x[1] - x[0], ay = y[1] - y[0], bx = x[2] - x[0], by = y[2] - y[0], area = ax * by - ay * bx,
                 slack = 1e-3f;
@@ -93,6 +95,7 @@ OSD_RULE void osd_chart_rasterise(const osd_chart *c, uint32_t triangle, bool re
             const float dx = (float)i - x[0], dy = (float)j - y[0], s = (dx * by - dy * bx) / area,
                         t = (ax * dy - ay * dx) / area;
             if (s < -slack || t < -slack || s + t > 1 + slack) continue;
+            if (!c->repeats && ((uint32_t)i >= c->width || (uint32_t)j >= c->height)) continue;
             const uint32_t texel = osd_wrapped(j, c->height) * c->width + osd_wrapped(i, c->width);
             const osd_location at = osd_within_face(o.face, o.u + s * (a.u - o.u) + t * (b.u - o.u),
                                                     o.v + s * (a.v - o.v) + t * (b.v - o.v), c->triangular);

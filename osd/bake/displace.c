@@ -1,29 +1,24 @@
 /* Displaces a refined mesh by a map of heights. */
 #include "bake/runner.h"
+#include "bake/shaded.h"
+#include "bake/tiles.h"
 #include "mesh/whole_vertices.h"
 
 typedef OSD_LIST(osd_uv_wedge) wedge_list;
 
-static uint32_t size_of_face(const osd_mesh_desc *d, uint32_t face) {
-    return d->face_sizes != NULL ? d->face_sizes[face] : d->face_size;
-}
-
-static osd_status count_corners(const osd_mesh_desc *d, uint64_t *count, osd_error *error) {
-    size_t corner = 0;
-    for (uint32_t face = 0; face < d->face_count; ++face)
-        for (const size_t end = corner + size_of_face(d, face); corner < end; ++corner)
-            if (d->face_vertices[corner] >= d->vertex_count || d->face_uvs[corner] >= d->uv_count ||
-                d->face_normals[corner] >= d->normal_count)
-                return OSD_FAIL(error, OSD_ERROR_INPUT, "face %u uses a vertex, a UV or a normal that the mesh lacks",
-                                face);
-    *count = corner;
-    return OSD_OK;
-}
+typedef struct displacer {
+    osd_arena arena;
+    osd_pool pool;
+    osd_mesh_desc mesh;
+    uint64_t corner_count;
+    const osd_height_map *maps;
+    const uint32_t *tiles; /* of the maps; NULL for one map that repeats */
+    uint32_t map_count;
+} displacer;
 
 /* A wedge for each whole vertex. Those of one vertex are chained in order of first appearance. */
-static osd_status list_wedges(const osd_mesh_desc *d, osd_pool *pool, wedge_list *wedges, osd_error *error) {
-    uint64_t corner_count = 0;
-    OSD_TRY(count_corners(d, &corner_count, error));
+static osd_status list_wedges(const osd_mesh_desc *d, uint64_t corner_count, osd_pool *pool, wedge_list *wedges,
+                              osd_error *error) {
     const uint32_t *const channels[] = {d->face_uvs, d->face_normals};
     osd_whole_vertices whole = {d->vertex_count, 2, d->face_vertices, .channels = channels};
     if (!osd_whole_vertices_find(&whole, corner_count, pool)) return OSD_NO_MEMORY(error);
@@ -46,8 +41,8 @@ static osd_status list_wedges(const osd_mesh_desc *d, osd_pool *pool, wedge_list
 static void renew_normals(const osd_mesh_desc *d, const osd_vec *positions, osd_vec *normals) {
     for (size_t i = 0; i < d->normal_count; ++i) normals[i] = osd_times(1e-30f, osd_vec_at(d->normals + 3 * i));
     size_t first = 0;
-    for (uint32_t face = 0; face < d->face_count; first += size_of_face(d, face++)) {
-        const uint32_t *corners = d->face_vertices + first, size = size_of_face(d, face);
+    for (uint32_t face = 0; face < d->face_count; first += osd_desc_face_size(d, face++)) {
+        const uint32_t *corners = d->face_vertices + first, size = osd_desc_face_size(d, face);
         osd_vec area = {0, 0, 0};
         for (uint32_t i = 2; i < size; ++i)
             area = osd_plus(area, osd_cross(osd_minus(positions[corners[i - 1]], positions[corners[0]]),
@@ -58,48 +53,109 @@ static void renew_normals(const osd_mesh_desc *d, const osd_vec *positions, osd_
     for (size_t i = 0; i < d->normal_count; ++i) normals[i] = osd_unit(normals[i]);
 }
 
-static osd_status displace(const osd_arena *arena, osd_pool *pool, const osd_mesh_desc *d, osd_height_map map,
-                           float *positions) {
+/* The map of the tile that holds a point, or else of one that does within the slack; or OSD_NONE. */
+static uint32_t map_at(const uint32_t map_of_tile[OSD_MAX_TILES], osd_vec uv) {
+    static const float nudges[] = {0, -2 * OSD_TILE_SLACK, 2 * OSD_TILE_SLACK};
+    for (uint32_t i = 0; i < 9; ++i) {
+        const float u = floorf(uv.x + nudges[i % 3]), v = floorf(uv.y + nudges[i / 3]), tile = u + OSD_TILES_ACROSS * v;
+        if (u >= 0 && u < OSD_TILES_ACROSS && v >= 0 && tile < OSD_MAX_TILES && map_of_tile[(uint32_t)tile] != OSD_NONE)
+            return map_of_tile[(uint32_t)tile];
+    }
+    return OSD_NONE;
+}
+
+/* A UV on a tile's edge belongs to the side that its face is on, so it is looked up a little way into the face. */
+static osd_status find_uv_tiles(displacer *p, const uint32_t **out) {
+    const osd_mesh_desc *d = &p->mesh;
+    osd_error *error = p->arena.workspace->error;
+    uint32_t *map_of_tile = OSD_NEW_NONES(&p->pool, OSD_MAX_TILES),
+             *found = OSD_NEW_ZEROED(&p->pool, uint32_t, d->uv_count);
+    if (map_of_tile == NULL || found == NULL) return OSD_NO_MEMORY(error);
+    for (uint32_t i = 0; i < p->map_count; ++i) map_of_tile[p->tiles[i] - OSD_FIRST_TILE] = i;
+    size_t first = 0;
+    for (uint32_t face = 0; face < d->face_count; first += osd_desc_face_size(d, face++)) {
+        const uint32_t size = osd_desc_face_size(d, face);
+        osd_vec centre = {0, 0, 0};
+        for (size_t i = first; i < first + size; ++i)
+            centre = osd_plus_times(centre, 1 / (float)size, osd_shaded_uv(d, i));
+        for (size_t i = first; i < first + size; ++i) {
+            const osd_vec uv = osd_shaded_uv(d, i);
+            const osd_vec inside = {osd_clamp(centre.x, uv.x - OSD_TILE_SLACK, uv.x + OSD_TILE_SLACK),
+                                    osd_clamp(centre.y, uv.y - OSD_TILE_SLACK, uv.y + OSD_TILE_SLACK), 0};
+            if ((found[d->face_uvs[i]] = map_at(map_of_tile, inside)) != OSD_NONE) continue;
+            if (!(inside.x >= 0 && inside.x < OSD_TILES_ACROSS && inside.y >= 0))
+                return OSD_FAIL(error, OSD_ERROR_INPUT, "the UV (%g, %g) is in no UDIM tile", (double)uv.x,
+                                (double)uv.y);
+            return OSD_FAIL(error, OSD_ERROR_INPUT, "the UVs use tile %.0f, which has no map",
+                            (double)(OSD_FIRST_TILE + floorf(inside.x) + OSD_TILES_ACROSS * floorf(inside.y)));
+        }
+    }
+    *out = OSD_TAKE_COPY(&p->arena, uint32_t, found, d->uv_count);
+    osd_pool_give_back(&p->pool, found);
+    return OSD_OK;
+}
+
+static osd_status move_vertices(displacer *p, float *positions) {
+    const osd_arena *arena = &p->arena;
     osd_workspace *w = arena->workspace;
+    const osd_mesh_desc *d = &p->mesh;
+    const uint32_t *uv_tiles = NULL;
     wedge_list wedges = {0};
-    OSD_TRY(list_wedges(d, pool, &wedges, w->error));
-    map.data = OSD_TAKE_COPY(arena, float, map.data, (uint64_t)map.width *map.height);
-    osd_displacing displacing = {map,
-                                 false,
-                                 OSD_TAKE_COPY(arena, osd_uv_wedge, wedges.items, wedges.count),
-                                 OSD_TAKE_COPY(arena, float, d->uvs, 2 * (uint64_t)d->uv_count),
-                                 OSD_TAKE_COPY(arena, osd_vec, d->normals, d->normal_count),
-                                 OSD_TAKE_COPY(arena, osd_vec, d->positions, d->vertex_count)};
-    /* The map repeats if any UV leaves the unit square by more than 0.001. */
-    for (size_t i = 0; i < 2 * (size_t)d->uv_count; ++i)
-        displacing.repeats = displacing.repeats || fabsf(d->uvs[i] - 0.5f) > 0.501f;
+    if (p->tiles != NULL) OSD_TRY(find_uv_tiles(p, &uv_tiles));
+    OSD_TRY(list_wedges(d, p->corner_count, &p->pool, &wedges, w->error));
+    osd_height_tile *tiles = OSD_NEW(&p->pool, osd_height_tile, p->map_count);
+    if (tiles == NULL) return OSD_NO_MEMORY(w->error);
+    for (uint32_t i = 0; i < p->map_count; ++i) {
+        const uint32_t tile = p->tiles != NULL ? p->tiles[i] : OSD_FIRST_TILE;
+        tiles[i] = (osd_height_tile){p->maps[i], {osd_tile_u(tile), osd_tile_v(tile)}};
+        tiles[i].map.data =
+            OSD_TAKE_COPY(arena, float, p->maps[i].data, (uint64_t)p->maps[i].width * p->maps[i].height);
+    }
+    const osd_displacing displacing = {OSD_TAKE_COPY(arena, osd_height_tile, tiles, p->map_count),
+                                       uv_tiles,
+                                       p->tiles == NULL && osd_uvs_repeat(p->pool.context, d),
+                                       OSD_TAKE_COPY(arena, osd_uv_wedge, wedges.items, wedges.count),
+                                       OSD_TAKE_COPY(arena, float, d->uvs, 2 * (uint64_t)d->uv_count),
+                                       OSD_TAKE_COPY(arena, osd_vec, d->normals, d->normal_count),
+                                       OSD_TAKE_COPY(arena, osd_vec, d->positions, d->vertex_count)};
     osd_bake_run(w, &(osd_bake_step){OSD_BAKE_DISPLACE, d->vertex_count, .on.displacing = displacing});
     OSD_RUN(w, download, positions, displacing.positions, d->vertex_count * sizeof(osd_vec));
     return OSD_OK;
+}
+
+static osd_status displace(displacer *p, const osd_mesh_desc *refined, float *positions, float *normals,
+                           osd_error *error) {
+    osd_workspace *w = p->arena.workspace;
+    OSD_TRY(osd_shaded_read(refined, &p->mesh, &p->corner_count, error));
+    for (const osd_height_map *map = p->maps; map < p->maps + p->map_count; ++map) {
+        OSD_REQUIRE(map->data, error);
+        if (map->width - 1 >= OSD_MAX_MAP_SIDE || map->height - 1 >= OSD_MAX_MAP_SIDE)
+            return OSD_FAIL(error, OSD_ERROR_LIMIT, "the limits are 1 to %u texels a side", OSD_MAX_MAP_SIDE);
+    }
+    OSD_TRY(osd_work_begin(w, OSD_STAGE_BAKING, error));
+    p->pool.context = w->pool.context;
+    const osd_status status = osd_work_end(w, move_vertices(p, positions));
+    osd_arena_free(&p->arena);
+    osd_pool_free(p->pool);
+    if (status == OSD_OK && normals != NULL) renew_normals(&p->mesh, (const osd_vec *)positions, (osd_vec *)normals);
+    return status;
 }
 
 osd_status osd_displace(osd_workspace *workspace, const osd_mesh_desc *refined, const osd_height_map *map,
                         float *positions, float *normals, osd_error *error) {
     OSD_REQUIRE(workspace, error);
     OSD_REQUIRE(map, error);
-    OSD_REQUIRE(map->data, error);
     OSD_REQUIRE(positions, error);
-    osd_mesh_desc d;
-    OSD_TRY(OSD_STRUCT_READ(osd_mesh_desc, materials, &d, refined, error));
-    if (d.face_uvs == NULL || d.uvs == NULL)
-        return OSD_FAIL(error, OSD_ERROR_INPUT, "the mesh has no UVs, so no map applies to it");
-    if (d.positions == NULL || d.face_vertices == NULL || d.normals == NULL || d.face_normals == NULL ||
-        d.vertex_count == 0)
-        return OSD_FAIL(error, OSD_ERROR_INPUT, "the mesh needs positions, faces and normals");
-    if (map->width - 1 >= OSD_MAX_MAP_SIDE || map->height - 1 >= OSD_MAX_MAP_SIDE || d.vertex_count > OSD_MAX_ELEMENTS)
-        return OSD_FAIL(error, OSD_ERROR_LIMIT, "the limits are 1 to %u texels a side, and %u vertices",
-                        OSD_MAX_MAP_SIDE, OSD_MAX_ELEMENTS);
-    OSD_TRY(osd_work_begin(workspace, OSD_STAGE_BAKING, error));
-    const osd_arena arena = {workspace};
-    osd_pool pool = {.context = workspace->pool.context};
-    const osd_status status = osd_work_end(workspace, displace(&arena, &pool, &d, *map, positions));
-    osd_arena_free(&arena);
-    osd_pool_free(pool);
-    if (status == OSD_OK && normals != NULL) renew_normals(&d, (const osd_vec *)positions, (osd_vec *)normals);
-    return status;
+    return displace(&(displacer){{workspace}, .maps = map, .map_count = 1}, refined, positions, normals, error);
+}
+
+osd_status osd_displace_tiles(osd_workspace *workspace, const osd_mesh_desc *refined, const osd_height_map *maps,
+                              const uint32_t *tiles, uint32_t tile_count, float *positions, float *normals,
+                              osd_error *error) {
+    OSD_REQUIRE(workspace, error);
+    OSD_REQUIRE(maps, error);
+    OSD_REQUIRE(tiles, error);
+    OSD_REQUIRE(positions, error);
+    OSD_TRY(osd_tiles_check(tiles, tile_count, error));
+    return displace(&(displacer){{workspace}, .maps = maps, tiles, tile_count}, refined, positions, normals, error);
 }

@@ -4,8 +4,6 @@
 
 #include <osd/services.h>
 
-const char *osd_context_asset_root(const osd_context *context);
-
 /* Touching an allocation of this size takes long enough to ask the host first whether to go on. */
 enum { OSD_LARGE_BYTES = 1 << 20 };
 

@@ -1,4 +1,4 @@
-add_executable(osier main.c align.c bake.c compress.c devices.c fit.c info.c scene.c subdivide.c survey.c tables.c
+add_executable(osier main.c align.c bake.c compress.c devices.c fit.c info.c maps.c scene.c subdivide.c survey.c tables.c
     tessellate.c tools.c)
 target_link_libraries(osier PRIVATE osier_app)
 # On Windows a program gets an import library and a debug file too, whose names would be those of the DLL.

@@ -1,10 +1,8 @@
 /* osier align */
-#include "app/files.h"
 #include "commands.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
-#include <string.h>
 
 typedef struct work {
     osd_workspace *workspace;
@@ -13,26 +11,6 @@ typedef struct work {
     double initial[16];
     double *positions; /* of the moved source, in survey coordinates */
 } work;
-
-static osd_status read_matrix(app_job *job, double matrix[16]) {
-    static const char between[] = " \t\r\n,;:[]\xEF\xBB\xBF", key[] = "\"matrix\"";
-    size_t size = 0;
-    char *text = app_read_file(job->context, job->options.initial, 1 << 16, &size);
-    if (text == NULL)
-        return app_fail(&job->error, OSD_ERROR_FILE, "%s: cannot read it as a small text file", job->options.initial);
-    char *const keyed = strstr(text, key);
-    uint32_t count = 0;
-    for (char *at = keyed != NULL ? keyed + strlen(key) : text, *end = NULL; count <= 16; at = end, ++count) {
-        at += strspn(at, between);
-        const double value = strtod(at, &end);
-        if (end == at) break;
-        if (count < 16) matrix[count] = value;
-    }
-    free(text);
-    return count == 16
-               ? OSD_OK
-               : app_fail(&job->error, OSD_ERROR_INPUT, "%s: a pose is 16 numbers, row by row", job->options.initial);
-}
 
 static osd_status write_moved(app_job *job, work *w, const double matrix[16]) {
     osd_scan_info moved = {.struct_size = sizeof moved};
@@ -62,12 +40,14 @@ static void report(const app_job *job, const work *w, const osd_alignment *a) {
     if (json)
         printf(
             ", \"rms\": %.7g, \"iterations\": %u, \"overlap\": %.4g, \"scale\": %.7g, \"ambiguous\": %s, \"dropped\": %" PRIu64
-            "}\n",
+            ", \"supports\": %" PRIu64 "}\n",
             (double)a->rms, a->iterations, (double)a->overlap, (double)a->scale, a->ambiguous != 0 ? "true" : "false",
-            w->source_info.dropped_count + w->target_info.dropped_count);
+            w->source_info.dropped_count + w->target_info.dropped_count, a->support_count);
     else
         fprintf(stderr, "%.0f%% overlaps, with an RMS distance of %.4g, after %u iterations\n",
                 100 * (double)a->overlap, (double)a->rms, a->iterations);
+    if (a->support_count != 0)
+        fprintf(stderr, "planes left out, as a floor or a wall: %u\n", (uint32_t)a->support_count);
     if (a->ambiguous != 0)
         fprintf(stderr,
                 "warning: another pose fits about as well, as on a flat, turned or symmetric shape; check this one\n");
@@ -84,7 +64,7 @@ static osd_status align(app_job *job, work *w) {
     const app_options *o = &job->options;
     osd_align_desc desc = o->align;
     osd_alignment result = {.struct_size = sizeof result};
-    if (o->initial != NULL) APP_TRY(read_matrix(job, w->initial));
+    if (o->initial != NULL) APP_TRY(cli_read_pose(job, w->initial));
     desc.initial = o->initial != NULL ? w->initial : NULL;
     APP_TRY(cli_read_scan(job, o->input, &w->source, &w->source_info));
     APP_TRY(o->surface ? read_surface(job, w) : cli_read_scan(job, o->second_input, &w->target, &w->target_info));

@@ -19,8 +19,12 @@ osd_status cli_compress(app_job *job);
 osd_status cli_decompress(app_job *job);
 osd_status cli_devices(app_job *job);
 
-/* Says how many points were dropped. */
+/* Says how many points were dropped. For --colour, it reads any textures too. */
 osd_status cli_read_scan(app_job *job, const char *path, osd_scan **out, osd_scan_info *info);
+/* That of --initial or --pose. */
+osd_status cli_read_pose(app_job *job, double matrix[16]);
+/* Replaces a scan by a moved one. */
+osd_status cli_move_scan(app_job *job, const double matrix[16], osd_scan **scan);
 
 /* Where work on a cage has its origin, in the frame of the files. */
 typedef struct cli_origin {
@@ -32,6 +36,10 @@ typedef struct cli_origin {
 osd_status cli_read_local_cage(app_job *job, const char *path, cli_origin *out);
 /* Replaces a scan by one in the cage's local frame, for a `sign` of -1, or in that of the files, for 1. */
 osd_status cli_shift_scan(app_job *job, const cli_origin *origin, double sign, osd_scan **scan);
+/* Moves a scan that has just been read by any --pose, and then into the cage's local frame. */
+osd_status cli_place_scan(app_job *job, const cli_origin *origin, osd_scan **scan);
+/* For a command that works on the job's cage in floats. */
+void cli_warn_if_far(const app_job *job);
 
 /* Follows --backend, and gives NULL for the CPU. Auto takes a GPU that is worth it, and has `device_bytes` free. */
 osd_status cli_open_device(app_job *job, bool worth_a_gpu, uint64_t device_bytes, osd_device **out,
@@ -40,18 +48,9 @@ osd_status cli_open_device(app_job *job, bool worth_a_gpu, uint64_t device_bytes
  */
 osd_status cli_choose_backend(app_job *job, double seconds, osd_backend *out);
 osd_status cli_open_workspace(app_job *job, double seconds, osd_workspace **out);
-/* As the flags say. `seconds` gets the time that it took, without starting a GPU. */
-osd_status cli_make_texture(app_job *job, const osd_pixels *pixels, osd_texture **out, double *seconds);
-
-enum { CLI_DISPLACING_BYTES_FOR_A_VERTEX = 57 }; /* its UV and normal twice, and a copy of those and of its position */
-
-/* The map of --displace, or NULL without that flag. */
-osd_status cli_read_heights(app_job *job, osd_image **out);
-/* Fails for a cage with no UVs. */
-osd_status cli_check_map_applies(app_job *job);
-/* Moves a mesh's own positions and normals, and then takes from it the normals or UVs that are not to be written. */
-osd_status cli_displace(app_job *job, osd_backend backend, const osd_image *heights, float *positions, float *normals,
-                        osd_mesh_desc *mesh);
+/* `seconds` gets the time that it took, without starting a GPU. */
+osd_status cli_make_texture(app_job *job, const osd_pixels *pixels, osd_texture_desc desc, osd_texture **out,
+                            double *seconds);
 
 /* The refiner that the flags ask for. `device` may be NULL. */
 osd_status cli_make_refiner(app_job *job, osd_device *device, osd_refiner **out);

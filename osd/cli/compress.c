@@ -4,10 +4,10 @@
 #include <math.h>
 #include <stdlib.h>
 
-osd_status cli_make_texture(app_job *job, const osd_pixels *pixels, osd_texture **out, double *seconds) {
+osd_status cli_make_texture(app_job *job, const osd_pixels *pixels, osd_texture_desc desc, osd_texture **out,
+                            double *seconds) {
     static const double for_a_pixel[] = {
         [OSD_QUALITY_NORMAL] = 1e-7, [OSD_QUALITY_FAST] = 2e-8, [OSD_QUALITY_BEST] = 1.5e-6};
-    osd_texture_desc desc = job->options.maps.texture;
     desc.device = job->options.device;
     APP_TRY(
         cli_choose_backend(job, for_a_pixel[desc.encoding.quality] * pixels->width * pixels->height, &desc.backend));
@@ -49,7 +49,7 @@ static osd_status compress(app_job *job, osd_image **image, osd_texture **textur
     osd_comparison_result comparison = {.struct_size = sizeof comparison};
     double seconds = 0;
     APP_TRY(osd_image_read(job->context, job->options.input, image, &job->error));
-    APP_TRY(cli_make_texture(job, &(*image)->pixels, texture, &seconds));
+    APP_TRY(cli_make_texture(job, &(*image)->pixels, job->options.maps.texture, texture, &seconds));
     APP_TRY(osd_texture_describe(*texture, &info, &job->error));
     APP_TRY(osd_texture_compare(*texture, &(*image)->pixels, &comparison, &job->error));
     APP_TRY(osd_texture_write(*texture, job->options.output, &job->error));

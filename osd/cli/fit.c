@@ -90,7 +90,7 @@ static osd_status fit(app_job *job, work *w) {
     job->options.prepare.ignore_normals = w->amends;
     APP_TRY(cli_read_local_cage(job, o->second_input, &w->origin));
     APP_TRY(cli_read_scan(job, o->input, &w->scan, &scan));
-    APP_TRY(cli_shift_scan(job, &w->origin, -1, &w->scan));
+    APP_TRY(cli_place_scan(job, &w->origin, &w->scan));
     const size_t floats = 3 * (size_t)job->cage.vertex_count;
     w->positions = app_allocate(job->context, floats, sizeof(float));
     if (w->positions == NULL || !osd_context_charge(job->context, w->text_size))

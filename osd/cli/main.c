@@ -16,8 +16,7 @@ static const app_command commands[] = {
      "Example: osier subdivide meshes/pawn.obj --level 4 --limit --normals -o pawn.glb\n"
      "\nA shot: osier subdivide walk.%04d.obj --frames 1-240 -o smooth.%04d.ply",
      APP_ONE_CAGE,
-     APP_FLAGS(APP_OUTPUT, APP_RULES, APP_SHADING, APP_MACHINE, APP_METHOD, APP_FRAMES, APP_SKIP_EXISTING, APP_DISPLACE,
-               APP_RANGE),
+     APP_FLAGS(APP_OUTPUT, APP_RULES, APP_SHADING, APP_MACHINE, APP_METHOD, APP_FRAMES, APP_SKIP_EXISTING, APP_MAPPING),
      cli_subdivide, .roles = {"cage"}},
     {PROGRAM "tessellate", "IN -o OUT.{obj,ply,stl,glb,gltf} [options]",
      "Triangulate a cage's limit surface to a tolerance, with no cracks.\n"
@@ -27,7 +26,7 @@ static const app_command commands[] = {
      APP_ONE_CAGE,
      APP_FLAGS(APP_OUTPUT, APP_TOLERANCE, APP_EDGE_LENGTH, APP_PIXELS, APP_EYE, APP_TARGET, APP_FOV, APP_CAMERA_SIZE,
                APP_MAX_TRIANGLES, APP_SURFACE_RULES, APP_NORMALS, APP_UV_INTERPOLATION, APP_NO_UVS, APP_MACHINE,
-               APP_DISPLACE, APP_RANGE, APP_JSON),
+               APP_MAPPING, APP_JSON),
      cli_tessellate, .roles = {"cage"}},
     {PROGRAM "info", "IN [options]",
      "Show a cage's counts, valences, creases and defects.\n"
@@ -54,16 +53,18 @@ static const app_command commands[] = {
      "A table or floor in the scan is left out. A fit that makes the cage worse fails.\n\n"
      "Example: osier fit aligned.ply cage.obj -o fitted.obj",
      APP_TWO_FILES,
-     APP_FLAGS(APP_CAGE_OUTPUT, APP_SMOOTHNESS, APP_ITERATIONS, APP_ALLOW_FOLDS, APP_SURFACE_RULES, APP_MACHINE,
-               APP_JSON),
+     APP_FLAGS(APP_CAGE_OUTPUT, APP_POSE, APP_SMOOTHNESS, APP_ITERATIONS, APP_ALLOW_FOLDS, APP_SURFACE_RULES,
+               APP_MACHINE, APP_JSON),
      cli_fit, .roles = {"scan", "cage"}},
-    {PROGRAM "bake", "SCAN CAGE [--normal OUT] [--displacement OUT] [options]",
-     "Bake an aligned scan's detail into maps over the cage's UVs.\n\n"
+    {PROGRAM "bake", "SCAN CAGE [--normal OUT] [--displacement OUT] [--colour OUT] [options]",
+     "Bake an aligned scan's detail into maps over the cage's UVs.\n"
+     "<UDIM> in the maps' names gives an image for each tile. For an engine, give the level\n"
+     "of the mesh that it will draw with --tangent-level.\n\n"
      "Example: osier bake aligned.ply fitted.obj --normal n.dds --displacement d.png",
      APP_TWO_FILES,
-     APP_FLAGS(APP_NORMAL_OUTPUT, APP_DISPLACEMENT_OUTPUT, APP_MAP_SIZE, APP_PADDING, APP_REACH, APP_GREEN,
-               APP_NORMAL_FORMAT, APP_QUALITY, APP_NO_MIPS, APP_SURFACE_RULES, APP_UV_INTERPOLATION, APP_MACHINE,
-               APP_JSON),
+     APP_FLAGS(APP_NORMAL_OUTPUT, APP_DISPLACEMENT_OUTPUT, APP_COLOUR_OUTPUT, APP_TANGENT_LEVEL, APP_POSE, APP_SRGB,
+               APP_MAP_SIZE, APP_PADDING, APP_REACH, APP_GREEN, APP_NORMAL_FORMAT, APP_QUALITY, APP_NO_MIPS,
+               APP_SURFACE_RULES, APP_UV_INTERPOLATION, APP_MACHINE, APP_JSON),
      cli_bake, .roles = {"scan", "cage"}},
     {PROGRAM "compress", "IN -o OUT.dds --format F [options]",
      "Compress a PNG, JPEG, TGA or PPM image to DDS, with mipmaps.\n\n"

@@ -1,5 +1,7 @@
 #include "scene.h"
 
+#include "maps.h"
+
 #include <stdlib.h>
 
 osd_status cli_scene_open(app_job *job, cli_scene *s) {
@@ -36,5 +38,5 @@ osd_status cli_scene_choose(app_job *job, cli_scene *s, uint32_t index, osd_scen
 osd_status cli_deliver(app_job *job, cli_scene *s, const osd_mesh_desc *result) {
     s->vertex_total += result->vertex_count, s->face_total += result->face_count;
     if (s->scene != NULL) return osd_scene_replace(s->scene, s->current, result, &job->error);
-    return osd_file_write(job->context, job->options.output, job->options.format, result, &job->error);
+    return cli_write_mesh(job, result);
 }

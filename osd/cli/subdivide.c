@@ -1,6 +1,7 @@
 /* osier subdivide */
 #include "app/frames.h"
 #include "app/paths.h"
+#include "maps.h"
 #include "scene.h"
 
 #include <inttypes.h>
@@ -13,7 +14,7 @@ enum { GPU_BYTES_FOR_A_VERTEX = 24 }; /* positions and normals; other arrays fol
 
 typedef struct work {
     app_job *job;
-    const osd_image *heights;
+    const cli_heights *heights;
     uint64_t reading_bytes; /* of the first cage */
     cli_scene scene;
     osd_method method; /* of the latest result; AUTO if no mesh was refined */
@@ -73,8 +74,9 @@ static osd_status prepare(work *w) {
     export_job.reading_bytes = w->reading_bytes;
     if (w->heights != NULL) {
         export_job.bytes_for_vertex = CLI_DISPLACING_BYTES_FOR_A_VERTEX;
-        export_job.other_bytes = sizeof(float) * w->heights->pixels.width * w->heights->pixels.height;
+        export_job.other_bytes = w->heights->size_bytes;
     }
+    if (o->maps.tangents) export_job.bytes_for_vertex = CLI_TANGENT_BYTES_FOR_A_VERTEX;
     /* A scene's vertices may be of any width, as PLY's may. */
     return app_export_admit(&export_job, o->input, o->output, w->scene.scene != NULL ? OSD_FORMAT_PLY : o->format,
                             &job->error);
@@ -118,6 +120,7 @@ static osd_status refine(work *w, bool has_tables) {
         APP_TRY(cli_displace(job, w->backend, w->heights, refined.positions, refined.normals, &mesh));
     APP_TRY(cli_deliver(job, &w->scene, &mesh));
     warn_of_deep_edits(job);
+    if (!has_tables) cli_warn_if_far(job);
     w->method = refined.method;
     return OSD_OK;
 }
@@ -199,11 +202,11 @@ static osd_status run_frames(work *w, const app_options *shot) {
 
 osd_status cli_subdivide(app_job *job) {
     const app_options options = job->options;
-    osd_image *heights = NULL;
-    APP_TRY(cli_read_heights(job, &heights));
+    cli_heights *heights = NULL;
+    osd_status status = cli_read_heights(job, &heights);
     work w = {.job = job, .heights = heights};
-    const osd_status status = options.has_frames ? run_frames(&w, &options) : run(&w, false, "");
+    if (status == OSD_OK) status = options.has_frames ? run_frames(&w, &options) : run(&w, false, "");
     drop_tables(&w);
-    osd_image_destroy(heights);
+    cli_heights_destroy(heights);
     return status;
 }

@@ -2,18 +2,19 @@
 #include "commands.h"
 
 #include <math.h>
+#include <osd/services.h>
 #include <stdlib.h>
 
 /* In sides of its bounding box. Nearer than this, a float is good to a hundred-thousandth of a side. */
 #define FAR_SIDES 128.0f
 
-static bool is_far(const osd_mesh_desc *cage) {
+static bool is_far(const osd_mesh_desc *cage, float sides) {
     float away = 0, side = 0;
     for (size_t i = 0; i < 3 * (size_t)cage->vertex_count; ++i) {
         away = fmaxf(away, fabsf(cage->positions[i]));
         side = fmaxf(side, fabsf(cage->positions[i] - cage->positions[i % 3]));
     }
-    return away > FAR_SIDES * side;
+    return away > sides * side;
 }
 
 /* A mesh holds floats, so the file is read again as a scan. That has the same points, unless some were welded. */
@@ -40,7 +41,7 @@ static bool sets_positions(const osd_mesh_desc *cage) {
 
 osd_status cli_read_local_cage(app_job *job, const char *path, cli_origin *out) {
     APP_TRY(app_read_cage(job, path));
-    *out = (cli_origin){is_far(&job->cage) && !sets_positions(&job->cage), {0, 0, 0}};
+    *out = (cli_origin){is_far(&job->cage, FAR_SIDES) && !sets_positions(&job->cage), {0, 0, 0}};
     if (!out->is_far) return OSD_OK;
     for (size_t c = 0; c < 3; ++c) out->at[c] = round((double)job->cage.positions[c]);
     float *positions = app_allocate(job->context, job->cage.vertex_count, 3 * sizeof(float));
@@ -60,10 +61,12 @@ osd_status cli_read_local_cage(app_job *job, const char *path, cli_origin *out) 
 osd_status cli_shift_scan(app_job *job, const cli_origin *origin, double sign, osd_scan **scan) {
     const double *at = origin->at;
     const double matrix[16] = {1, 0, 0, sign * at[0], 0, 1, 0, sign * at[1], 0, 0, 1, sign * at[2], 0, 0, 0, 1};
-    osd_scan *moved = NULL;
-    if (!origin->is_far) return OSD_OK;
-    APP_TRY(osd_scan_move(*scan, matrix, &moved, &job->error));
-    osd_scan_destroy(*scan);
-    *scan = moved;
-    return OSD_OK;
+    return origin->is_far ? cli_move_scan(job, matrix, scan) : OSD_OK;
+}
+
+/* At this many sides away, floats are a thousandth of a side apart. */
+void cli_warn_if_far(const app_job *job) {
+    if (!is_far(&job->cage, 8192)) return;
+    osd_context_warn(job->context,
+                     "the cage is far from the origin for its size, and floats lose its detail there; move it nearer");
 }

@@ -1,4 +1,5 @@
 /* osier tessellate */
+#include "maps.h"
 #include "scene.h"
 
 #include <float.h>
@@ -15,7 +16,7 @@ enum { DEFAULT_WIDTH = 1920, DEFAULT_HEIGHT = 1080 };
 
 typedef struct work {
     app_job *job;
-    osd_image *heights;
+    cli_heights *heights;
     osd_device *device; /* NULL for the CPU */
     osd_backend backend;
     osd_tessellated *result;
@@ -183,6 +184,6 @@ osd_status cli_tessellate(app_job *job) {
     if (app_keeps_scene(&job->options)) cli_scene_close(job, &w.scene);
     osd_tessellated_destroy(w.result);
     osd_device_destroy(w.device);
-    osd_image_destroy(w.heights);
+    cli_heights_destroy(w.heights);
     return status;
 }

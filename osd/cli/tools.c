@@ -1,11 +1,15 @@
 /* What the commands share. */
+#include "app/files.h"
 #include "commands.h"
 
 #include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
 
 osd_status cli_read_scan(app_job *job, const char *path, osd_scan **out, osd_scan_info *info) {
     *info = (osd_scan_info){.struct_size = sizeof *info};
-    APP_TRY(osd_scan_read(job->context, path, out, &job->error));
+    APP_TRY((job->options.maps.colour != NULL ? osd_scan_read_textured : osd_scan_read)(job->context, path, out,
+                                                                                        &job->error));
     APP_TRY(osd_scan_describe(*out, info, &job->error));
     if (info->dropped_count == 0) return OSD_OK;
     app_print_text(stderr, path);
@@ -49,29 +53,37 @@ osd_status cli_open_workspace(app_job *job, double seconds, osd_workspace **out)
     return osd_workspace_create(job->context, &desc, out, &job->error);
 }
 
-osd_status cli_read_heights(app_job *job, osd_image **out) {
-    const app_map_options *maps = &job->options.maps;
-    *out = NULL;
-    if (maps->displacement == NULL) return OSD_OK;
-    return osd_heights_read(job->context, maps->displacement, maps->has_range ? maps->range : NULL, out, &job->error);
+osd_status cli_read_pose(app_job *job, double matrix[16]) {
+    static const char between[] = " \t\r\n,;:[]\xEF\xBB\xBF", key[] = "\"matrix\"";
+    size_t size = 0;
+    char *text = app_read_file(job->context, job->options.initial, 1 << 16, &size);
+    if (text == NULL)
+        return app_fail(&job->error, OSD_ERROR_FILE, "%s: cannot read it as a small text file", job->options.initial);
+    char *const keyed = strstr(text, key);
+    uint32_t count = 0;
+    for (char *at = keyed != NULL ? keyed + strlen(key) : text, *end = NULL; count <= 16; at = end, ++count) {
+        at += strspn(at, between);
+        const double value = strtod(at, &end);
+        if (end == at) break;
+        if (count < 16) matrix[count] = value;
+    }
+    free(text);
+    return count == 16
+               ? OSD_OK
+               : app_fail(&job->error, OSD_ERROR_INPUT, "%s: a pose is 16 numbers, row by row", job->options.initial);
 }
 
-osd_status cli_check_map_applies(app_job *job) {
-    if (job->cage.face_uvs != NULL) return OSD_OK;
-    return app_fail(&job->error, OSD_ERROR_INPUT, "%s: the cage has no UVs, so no map applies to it",
-                    job->options.input);
+osd_status cli_move_scan(app_job *job, const double matrix[16], osd_scan **scan) {
+    osd_scan *moved = NULL;
+    APP_TRY(osd_scan_move(*scan, matrix, &moved, &job->error));
+    osd_scan_destroy(*scan);
+    *scan = moved;
+    return OSD_OK;
 }
 
-osd_status cli_displace(app_job *job, osd_backend backend, const osd_image *heights, float *positions, float *normals,
-                        osd_mesh_desc *mesh) {
-    const osd_height_map map = {heights->heights, heights->pixels.width, heights->pixels.height};
-    const osd_workspace_desc desc = {sizeof desc, backend, .device = job->options.device};
-    osd_workspace *workspace = NULL;
-    APP_TRY(osd_workspace_create(job->context, &desc, &workspace, &job->error));
-    const osd_status status =
-        osd_displace(workspace, mesh, &map, positions, job->options.normals ? normals : NULL, &job->error);
-    osd_workspace_destroy(workspace);
-    if (!job->options.normals) mesh->normals = NULL, mesh->face_normals = NULL, mesh->normal_count = 0;
-    if (job->options.no_uvs) mesh->uvs = NULL, mesh->face_uvs = NULL, mesh->uv_count = 0;
-    return status;
+osd_status cli_place_scan(app_job *job, const cli_origin *origin, osd_scan **scan) {
+    double pose[16];
+    if (job->options.initial != NULL) APP_TRY(cli_read_pose(job, pose));
+    if (job->options.initial != NULL) APP_TRY(cli_move_scan(job, pose, scan));
+    return cli_shift_scan(job, origin, -1, scan);
 }

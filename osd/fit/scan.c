@@ -136,7 +136,8 @@ osd_status osd_scan_move(const osd_scan *scan, const double matrix[16], osd_scan
     made->dropped_count = scan->dropped_count;
     if (scan->normals != NULL) made->normals = OSD_NEW(&made->pool, osd_vec, scan->count);
     made->remainders = OSD_NEW(&made->pool, osd_vec, scan->count);
-    const bool has_room = made->remainders != NULL && (scan->normals == NULL || made->normals != NULL);
+    const bool has_room =
+        made->remainders != NULL && (scan->normals == NULL || made->normals != NULL) && osd_scan_copy_paint(made, scan);
     osd_status status = has_room ? OSD_OK : OSD_NO_MEMORY(error);
     for (uint32_t i = 0; has_room && status == OSD_OK && i < scan->count; ++i) {
         const osd_vec none = {0, 0, 0}, remainder = scan->remainders != NULL ? scan->remainders[i] : none;
@@ -163,6 +164,8 @@ osd_status osd_scan_describe(const osd_scan *scan, osd_scan_info *out, osd_error
                                 .normals = (const float *)scan->normals,
                                 .dropped_count = scan->dropped_count,
                                 .colours = (const float *)scan->colours,
-                                .remainders = (const float *)scan->remainders};
+                                .remainders = (const float *)scan->remainders,
+                                .images = scan->paint.images,
+                                .image_count = scan->paint.image_count};
     return OSD_STRUCT_WRITE(osd_scan_info, dropped_count, &info, out, error);
 }

@@ -190,9 +190,11 @@ static osd_contents_reader *reader_for(const osd_source *s) {
     return osd_is_ptx(s->bytes, s->size) ? osd_ptx_read : NULL;
 }
 
+bool osd_scan_is_gltf(const char *path) { return osd_name_ends_in(path, ".glb") || osd_name_ends_in(path, ".gltf"); }
+
 /* Only the core reads glTF. */
 static osd_status read_gltf(const osd_source *s, osd_scan **out) {
-    const osd_prepare_desc as_it_is = {sizeof as_it_is, OSD_WELD_OFF, .ignore_normals = 1};
+    const osd_prepare_desc as_it_is = {sizeof as_it_is, OSD_WELD_OFF, .ignore_normals = 1, .ignore_looks = 1};
     osd_mesh_desc d = {.struct_size = sizeof d};
     osd_mesh *mesh = NULL;
     OSD_TRY(osd_mesh_read_prepared(s->pool->context, s->name, &as_it_is, &mesh, s->error));
@@ -211,8 +213,7 @@ static osd_status read_scan(reader *r, const char *path, osd_scan **out) {
     const char *bytes = NULL;
     size_t size = 0;
     bool obj = false;
-    if (osd_name_ends_in(path, ".glb") || osd_name_ends_in(path, ".gltf"))
-        return read_gltf(&(osd_source){path, .pool = &r->pool, .error = r->error}, out);
+    if (osd_scan_is_gltf(path)) return read_gltf(&(osd_source){path, .pool = &r->pool, .error = r->error}, out);
     OSD_TRY(osd_file_read(path, &r->pool, &bytes, &size, r->error));
     const osd_source source = {path, bytes, size, &r->pool, r->error};
     osd_contents_reader *read = reader_for(&source);

@@ -37,6 +37,15 @@ static uint32_t spread_over_triangles(const osd_scan *scan, uint32_t count, osd_
     return made;
 }
 
+void osd_scan_find_normals(const osd_scan *scan, osd_vec *normals) {
+    for (const uint32_t *t = scan->triangles; t < scan->triangles + 3 * (size_t)scan->triangle_count; t += 3) {
+        const osd_vec a = scan->points[t[0]],
+                      normal = osd_cross(osd_minus(scan->points[t[1]], a), osd_minus(scan->points[t[2]], a));
+        for (uint32_t k = 0; k < 3; ++k) normals[t[k]] = osd_plus(normals[t[k]], normal);
+    }
+    for (uint32_t i = 0; i < scan->count; ++i) normals[i] = osd_unit(normals[i]);
+}
+
 osd_status osd_scan_shape(const osd_scan *scan, const char *role, uint32_t spread, osd_pool *pool, osd_shape *out,
                           osd_error *error) {
     *out = (osd_shape){osd_points_of(scan->points, scan->count), scan->normals, {{0, 0, 0}, 0}};

@@ -101,16 +101,27 @@ osd_status osd_image_write(osd_context *context, const char *path, const osd_pix
 
 osd_status osd_heights_write(osd_context *context, const char *path, const float *heights, uint32_t width,
                              uint32_t height, osd_error *error) {
+    OSD_REQUIRE(heights, error);
+    OSD_TRY(osd_size_check(NULL, width, height, error));
+    return osd_heights_write_in_range(context, path, heights, width, height, (const float[]){heights[0], heights[0]},
+                                      error);
+}
+
+osd_status osd_heights_write_in_range(osd_context *context, const char *path, const float *heights, uint32_t width,
+                                      uint32_t height, const float range[2], osd_error *error) {
+    OSD_REQUIRE(range, error);
     OSD_REQUIRE(context, error);
     OSD_REQUIRE(path, error);
     OSD_REQUIRE(heights, error);
     OSD_TRY(osd_size_check(NULL, width, height, error));
     const size_t count = (size_t)width * height;
-    float low = heights[0], high = heights[0];
+    float low = range[0], high = range[1];
     for (size_t i = 0; i < count; ++i) {
         if (!(fabsf(heights[i]) < 1e38f)) return OSD_FAIL(error, OSD_ERROR_INPUT, "height %zu is not finite", i);
         low = osd_lesser(low, heights[i]), high = osd_greater(high, heights[i]);
     }
+    if (!(fabsf(range[0]) < 1e38f && fabsf(range[1]) < 1e38f))
+        return OSD_FAIL(error, OSD_ERROR_INPUT, "the range is not finite");
     osd_pool pool = {.context = context};
     uint8_t *samples = OSD_NEW(&pool, uint8_t, 2 * count);
     if (samples == NULL) return OSD_NO_MEMORY(error);

@@ -72,6 +72,7 @@ def test_the_manuals_commands(root, programs, tmp_path):
     subprocess.run(["bash", "-ec", script], cwd=tmp_path, env=settings, check=True)
     assert len({(tmp_path / f"{name}.png").read_bytes() for name in ("before", "after", "bumped", "displaced")}) == 4
     assert (tmp_path / "detailed.glb").stat().st_size > 10**6
+    assert (tmp_path / "normals.png").read_bytes() in (tmp_path / "asset.glb").read_bytes()
     cage, scan = library.Mesh.read(tmp_path / "fitted.obj"), library.Scan.read(tmp_path / "aligned.ply").points
     rebuilt = library.displace(cage, library.read_heights(tmp_path / "heights.png"), 6).vertices
     assert np.median(library.Cloud(rebuilt).nearest(scan)[1]) < 0.5 * np.median(

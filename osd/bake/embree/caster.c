@@ -79,15 +79,6 @@ static bool load(osd_caster *c) {
     return found;
 }
 
-static void find_normals(const osd_scan *scan, osd_vec *normals) {
-    for (const uint32_t *t = scan->triangles; t < scan->triangles + 3 * (size_t)scan->triangle_count; t += 3) {
-        const osd_vec a = scan->points[t[0]],
-                      normal = osd_cross(osd_minus(scan->points[t[1]], a), osd_minus(scan->points[t[2]], a));
-        for (uint32_t k = 0; k < 3; ++k) normals[t[k]] = osd_plus(normals[t[k]], normal);
-    }
-    for (uint32_t i = 0; i < scan->count; ++i) normals[i] = osd_unit(normals[i]);
-}
-
 osd_status osd_caster_open(osd_pool *pool, const osd_scan *scan, osd_caster **out, osd_error *error) {
     osd_caster *c = *out = OSD_NEW_ZEROED(pool, osd_caster, 1);
     if (c == NULL || (c->normals = OSD_NEW_ZEROED(pool, osd_vec, scan->count)) == NULL) return OSD_NO_MEMORY(error);
@@ -100,7 +91,7 @@ osd_status osd_caster_open(osd_pool *pool, const osd_scan *scan, osd_caster **ou
                            RTC_VERSION_MAJOR);
     c->rtcSetDeviceMemoryMonitorFunction(c->device, count_memory, c);
     c->triangles = scan->triangles;
-    find_normals(scan, c->normals);
+    osd_scan_find_normals(scan, c->normals);
     c->scene = c->rtcNewScene(c->device);
     RTCGeometry mesh = c->rtcNewGeometry(c->device, RTC_GEOMETRY_TYPE_TRIANGLE);
     void *points =
@@ -155,14 +146,15 @@ static void look(const osd_ray_batch *v, osd_ray ray, float way, float *cost, os
         const osd_vec own = c->normals[c->triangles[3 * (size_t)r.hit.primID + k]];
         normal = osd_plus_times(normal, shares[k], osd_dot(own, flat) > SMOOTH_COSINE ? own : flat);
     }
-    *hit = (osd_hit){osd_unit(normal), way * (r.ray.tfar - behind)};
+    *hit = (osd_hit){osd_unit(normal), way * (r.ray.tfar - behind),
+                     v->coloured != NULL ? osd_scan_colour_at(v->coloured, v->images, r.hit.primID, shares) : 0};
 }
 
 void osd_cast(void *batch, uint32_t begin, uint32_t end) {
     const osd_ray_batch *v = batch;
     for (uint32_t i = begin; i < end; ++i) {
         osd_hit *hit = &v->hits[i];
-        *hit = (osd_hit){{0, 0, 0}, 0};
+        *hit = (osd_hit){{0, 0, 0}, 0, 0};
         if (osd_length(v->rays[i].direction) == 0 || !(osd_length(v->rays[i].origin) + v->reach < 1e18f)) continue;
         float cost = v->reach;
         look(v, v->rays[i], 1, &cost, hit);

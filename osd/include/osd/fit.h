@@ -33,21 +33,31 @@ typedef struct osd_scan_desc {
     const float *remainders; /* what rounding survey coordinates to floats took from them: the double less the float */
 } osd_scan_desc;
 
+typedef struct osd_scan_image { /* a texture, as an image file holds it; this layout never changes */
+    const char *name;           /* for messages */
+    const uint8_t *bytes;
+    uint64_t size;
+} osd_scan_image;
+
 typedef struct osd_scan_info { /* points into the scan */
     uint32_t struct_size;
     uint32_t triangle_count;
     osd_points points; /* packed */
     const uint32_t *triangles;
-    const float *normals;    /* only in a scan of a limit surface; otherwise NULL */
-    uint64_t dropped_count;  /* points that were not finite; their faces went with them */
-    const float *colours;    /* or NULL */
-    const float *remainders; /* kept only in a scan that is far from the origin for its size; otherwise NULL */
+    const float *normals;         /* only in a scan of a limit surface; otherwise NULL */
+    uint64_t dropped_count;       /* points that were not finite; their faces went with them */
+    const float *colours;         /* or NULL */
+    const float *remainders;      /* kept only in a scan that is far from the origin for its size; otherwise NULL */
+    const osd_scan_image *images; /* only from osd_scan_read_textured */
+    uint64_t image_count;
 } osd_scan_info;
 
 /** Copies the points that are finite. A polygon becomes a fan of triangles. */
 OSD_API osd_status osd_scan_create(osd_context *context, const osd_scan_desc *desc, osd_scan **out, osd_error *error);
-/** Reads PLY, OBJ or XYZ, whichever the contents are. */
+/** Reads any mesh file, or XYZ, PTS or PTX, with its points' colours. */
 OSD_API osd_status osd_scan_read(osd_context *context, const char *path, osd_scan **out, osd_error *error);
+/** The same, with any UVs and colour textures that an OBJ, PLY or glTF file has, for osd_bake. */
+OSD_API osd_status osd_scan_read_textured(osd_context *context, const char *path, osd_scan **out, osd_error *error);
 /** Spreads about `count` points evenly over a cage's limit surface, or with 0 enough to align to. `desc` is as for
  *  osd_surface_create, without a channel. */
 OSD_API osd_status osd_scan_from_surface(osd_context *context, const osd_mesh *cage, const osd_tables_desc *desc,
@@ -127,7 +137,8 @@ typedef struct osd_alignment {
     float rms;           /* from the overlapping points to the target's surface, in the target's units */
     float overlap;       /* the share of the source on the target; of the target, if that is much the smaller */
     float scale;
-    uint32_t ambiguous; /* not 0: another pose fits about as well, as on a plane or a turned shape */
+    uint32_t ambiguous;     /* not 0: another pose fits about as well, as on a plane or a turned shape */
+    uint64_t support_count; /* planes, such as a floor, that were left out of a shape, and so out of `overlap` */
 } osd_alignment;
 
 /** `desc` may be NULL for the defaults. Scans that are empty, collinear or do not overlap give OSD_ERROR_INPUT. */

@@ -55,8 +55,8 @@ typedef struct osd_scene_material_info {
     float colour[3];                      /* sRGB */
     const void *texture, *normal_texture; /* as image files hold them, or NULL */
     uint64_t texture_bytes, normal_texture_bytes;
-    float alpha_cutoff; /* texels that are less opaque are cut out; 0.5 for a material that blends */
-    uint32_t reserved;
+    float alpha_cutoff;             /* texels that are less opaque are cut out; 0.5 for a material that blends */
+    uint32_t texture_has_other_uvs; /* not 0: it is transformed, or does not use TEXCOORD_0 */
 } osd_scene_material_info;
 
 /** `index` is also the material's in the mesh of osd_mesh_read. The pointers last as long as the scene. */

@@ -19,6 +19,9 @@ OSD_API void osd_context_release(osd_context *context, void *memory, size_t size
 OSD_API bool osd_context_charge(osd_context *context, uint64_t size);
 OSD_API void osd_context_refund(osd_context *context, uint64_t size);
 
+/** The `asset_root` of its osd_context_desc. */
+OSD_API const char *osd_context_asset_root(const osd_context *context);
+
 /** Passes a warning to the host's callback, if it has one. */
 OSD_API void osd_context_warn(const osd_context *context, const char *message);
 

@@ -37,6 +37,9 @@ OSD_API osd_status osd_image_write(osd_context *context, const char *path, const
 /** Writes 16-bit grey PNG that records the range of the heights. */
 OSD_API osd_status osd_heights_write(osd_context *context, const char *path, const float *heights, uint32_t width,
                                      uint32_t height, osd_error *error);
+/** The same, with a recorded range that takes in `range` too, so that several images can share one. */
+OSD_API osd_status osd_heights_write_in_range(osd_context *context, const char *path, const float *heights,
+                                              uint32_t width, uint32_t height, const float range[2], osd_error *error);
 
 /* ---- Blocks of 4 by 4 texels, numbered along each row in turn ---- */
 

@@ -139,6 +139,8 @@ static osd_status write_obj(osd_writer *w) {
     if (mesh->face_normals != NULL)
         OSD_TRY(
             osd_write_rows(w, (uint32_t)mesh->normal_count, encode_rows, &(rows){"vn", mesh->normals, NULL, 3, NULL}));
+    /* Without a group, Blender takes the faces for flat, and gives each its own tangents. The normals still hold. */
+    if (mesh->face_normals != NULL) OSD_TRY(osd_write_text(w, "s 1\n"));
     osd_face_names current = {{OSD_NONE, OSD_NONE, OSD_NONE}};
     uint64_t corner = 0;
     for (uint32_t face = 0, end = 0; face < mesh->face_count; face = end) {

@@ -172,7 +172,7 @@ static bool any_has(const osd_json_value *list, const char *key) {
     return false;
 }
 
-static void warn_of_losses(const flattener *f) {
+static void warn_of_losses(const flattener *f, bool of_looks) {
     const osd_gltf *g = f->g;
     const osd_json_value *lists = g->lists;
     bool has_unshown = lists[OSD_GLTF_SCENES].count > 1;
@@ -180,13 +180,13 @@ static void warn_of_losses(const flattener *f) {
     const struct {
         bool is_there;
         const char *name;
-    } parts[] = {{lists[OSD_GLTF_MATERIALS].count != 0, "the materials' settings"},
-                 {lists[OSD_GLTF_TEXTURES].count != 0, "textures"},
-                 {f->has_tangents, "tangents"},
+    } parts[] = {{of_looks && lists[OSD_GLTF_MATERIALS].count != 0, "the materials' settings"},
+                 {of_looks && lists[OSD_GLTF_TEXTURES].count != 0, "textures"},
+                 {of_looks && f->has_tangents, "tangents"},
                  {lists[OSD_GLTF_SKINS].count != 0, "skins"},
                  {f->has_morphs, "morph targets"},
                  {lists[OSD_GLTF_ANIMATIONS].count != 0, "animations"},
-                 {any_has(&lists[OSD_GLTF_NODES], "children"), "the tree of nodes"},
+                 {of_looks && any_has(&lists[OSD_GLTF_NODES], "children"), "the tree of nodes"},
                  {any_has(&lists[OSD_GLTF_NODES], "camera"), "cameras"},
                  {f->has_points, "points and lines"},
                  {has_unshown, "what the default scene does not show"},
@@ -239,7 +239,7 @@ osd_status osd_gltf_flatten(const osd_reading *reading, osd_gltf_sources *source
     if (sources != NULL)
         *sources = (osd_gltf_sources){g, f.instances, f.meshes};
     else
-        warn_of_losses(&f);
+        warn_of_losses(&f, reading->options.ignore_looks == 0);
     return OSD_OK;
 }
 

@@ -193,6 +193,9 @@ osd_status osd_scene_describe_material(osd_scene *scene, uint32_t index, osd_sce
     const osd_json_value *cutoff = osd_word_is(alpha, "MASK") ? osd_json_member(json, "alphaCutoff") : NULL;
     if (cutoff != NULL && !osd_parse_float(cutoff->text.begin, cutoff->text.end, &info.alpha_cutoff))
         return osd_gltf_outcome(g, OSD_GLTF_FAIL(g, cutoff, "a number that a float can hold is expected"));
+    const osd_json_value *use = osd_json_member(shading, "baseColorTexture"), *set = osd_json_member(use, "texCoord");
+    info.texture_has_other_uvs = (set != NULL && *set->text.begin != '0') ||
+                                 osd_json_member(osd_json_member(use, "extensions"), "KHR_texture_transform") != NULL;
     for (size_t c = 0; c < 3; ++c) info.colour[c] = osd_gltf_srgb(colour[c]);
     return OSD_STRUCT_WRITE(osd_scene_material_info, normal_texture_bytes, &info, out, error);
 }

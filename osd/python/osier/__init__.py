@@ -7,7 +7,7 @@ from ._devices import Device, devices
 from ._geometry import Curvatures
 from ._library import DeviceError, FileError, InputError, LeftOutWarning, LimitError, OsierError, version
 from .attributes import Attribute
-from .baking import Maps, bake, displace
+from .baking import Maps, bake, bake_colours, displace, tangents, udim_tiles, write_textured
 from .mesh import Mesh
 from .refiner import FaceVarying, Refined, Refiner, subdivide
 from .scans import Alignment, Cloud, Fit, Projection, Projector, Scan, align, fit
@@ -50,6 +50,7 @@ __all__ = [
     "Triangles",
     "align",
     "bake",
+    "bake_colours",
     "compress",
     "devices",
     "displace",
@@ -58,7 +59,10 @@ __all__ = [
     "read_heights",
     "read_image",
     "subdivide",
+    "tangents",
     "tessellate",
+    "udim_tiles",
     "write_heights",
     "write_image",
+    "write_textured",
 ]

@@ -23,8 +23,13 @@ class ScanInfo(Sized):
         ("points", Points),
         *pointers("triangles normals"),
         ("dropped_count", c_uint64),
-        *pointers("colours remainders"),
+        *pointers("colours remainders images"),
+        ("image_count", c_uint64),
     )
+
+
+class ScanImage(Structure):
+    _fields_ = (*pointers("name bytes"), ("size", c_uint64))
 
 
 class WorkspaceDesc(Sized):
@@ -41,6 +46,7 @@ class Alignment(Sized):
         ("matrix", c_double * 16),
         *fields(c_float, "rms overlap scale"),
         *words("ambiguous"),
+        ("supports", c_uint64),
     )
 
 
@@ -63,7 +69,10 @@ class BakeDesc(Sized):
         *words("struct_size width height padding"),
         ("reach", c_float),
         *words("green_down"),
-        *pointers("normals displacements"),
+        *pointers("normals displacements colours scan_images"),
+        *words("scan_image_count tile_count"),
+        *pointers("tiles"),
+        *words("has_tangent_level tangent_level"),
     )
 
 
@@ -73,3 +82,11 @@ class BakeResult(Sized):
 
 class HeightMap(Structure):
     _fields_ = (*pointers("data"), *words("width height"))
+
+
+class ColourMap(Structure):
+    _fields_ = HeightMap._fields_
+
+
+class Tangents(Structure):
+    _fields_ = pointers("attribute mesh")

@@ -48,7 +48,7 @@ _SUFFIX = {"win32": ".dll", "darwin": ".dylib"}.get(sys.platform, ".so")
 _CORE = Path(os.environ.get("OSIER_LIBRARY") or Path(__file__).with_name("libosier" + _SUFFIX))
 # The other libraries lie beside the core, and load when one of their functions is first called.
 _PARTS = {
-    "-fit": ("scan", "workspace", "cloud", "projector", "align", "fit", "bake", "displace"),
+    "-fit": ("scan", "workspace", "cloud", "projector", "align", "fit", "bake", "displace", "udim", "tangents"),
     "-texture": ("image", "heights", "texture"),
 }
 

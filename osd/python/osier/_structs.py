@@ -87,6 +87,7 @@ class PrepareDesc(Sized):
         ("crease_angle_degrees", c_float),
         *words("hard_edges ignore_normals quads"),
         *pointers("weld_groups smoothing_groups"),
+        ("ignore_looks", c_uint64),
     )
 
 

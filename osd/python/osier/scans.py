@@ -95,9 +95,24 @@ class Scan:
         return self
 
     @classmethod
-    def read(cls, path: str | os.PathLike[str]) -> "Scan":
-        """Reads PLY, OBJ or XYZ."""
-        return cls.__new__(cls)._adopt(Handle("scan", context(), encoded(path), verb="read"))
+    def read(cls, path: str | os.PathLike[str], *, textures: bool = False) -> "Scan":
+        """Reads any mesh file, or XYZ, PTS or PTX. With `textures`, it keeps any that the file has, for `bake`."""
+        verb = "read_textured" if textures else "read"
+        return cls.__new__(cls)._adopt(Handle("scan", context(), encoded(path), verb=verb))
+
+    def decoded_textures(self) -> list[Handle]:
+        """The library's images of the scan's textures."""
+        files = (structs.ScanImage * self._info.image_count).from_address(self._info.images or 0)
+        return [
+            Handle(
+                "image",
+                context(),
+                *map(ctypes.c_void_p, (file.name, file.bytes)),
+                ctypes.c_size_t(file.size),
+                verb="parse",
+            )
+            for file in files
+        ]
 
     @classmethod
     def from_surface(cls, cage: Mesh, count: int = 0) -> "Scan":
