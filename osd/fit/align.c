@@ -1,4 +1,5 @@
 /* Alignment's public call: it checks the shapes, and converts between matrices and poses. */
+#include "fit/planes.h"
 #include "fit/stages.h"
 #include "fit/starts.h"
 
@@ -61,13 +62,12 @@ static osd_status shape_of(osd_pairing *p, const osd_scan *scan, const char *rol
     return osd_scan_shape(scan, role, spread, &p->pool, out, p->arena.workspace->error);
 }
 
-static osd_status align(osd_pairing *p, const osd_scan *source, const osd_scan *target, const double initial[16],
-                        osd_alignment *out) {
+static osd_status find_pose(osd_pairing *p, osd_shape from, osd_shape to, const double initial[16],
+                            osd_alignment *out) {
     osd_workspace *w = p->arena.workspace;
     double scale = 1;
-    OSD_TRY(shape_of(p, source, "source", &p->source));
-    OSD_TRY(shape_of(p, target, "target", &p->target));
-    const osd_shape from = p->source, to = p->target;
+    osd_arena_free(&p->arena); /* of an earlier try */
+    p->source = from, p->target = to, p->fine = p->coarse = (osd_target_cloud){0};
     OSD_TRY(pose_of(initial, from.extent, to.extent, &p->initial, &scale, w->error));
     const float ratio = p->initial.scale;
     /* The samples must come from the shape that the other covers. At 1.4 times the radius, the area is double. */
@@ -96,6 +96,39 @@ static osd_status align(osd_pairing *p, const osd_scan *source, const osd_scan *
                            .ambiguous = outcome.ambiguous};
     matrix_of(&pose, from.extent, to.extent, scale, out->matrix);
     return OSD_OK;
+}
+
+/* A floor can outweigh the object on it, and moves its centre. So where little overlaps, each shape in turn is tried
+ * without its largest planes. Such a pose is taken if most of what is left overlaps, and clearly more than before. */
+static osd_status align(osd_pairing *p, const osd_scan *source, const osd_scan *target, const double initial[16],
+                        osd_alignment *out) {
+    enum { MOST_SUPPORTS = 2 }; /* a floor and a wall */
+    osd_workspace *w = p->arena.workspace;
+    osd_shape whole[2];
+    OSD_TRY(shape_of(p, source, "source", &whole[0]));
+    OSD_TRY(shape_of(p, target, "target", &whole[1]));
+    osd_status status = find_pose(p, whole[0], whole[1], initial, out);
+    const bool is_part = whole[1].extent.radius > 1.4f * whole[0].extent.radius; /* so all of it could overlap */
+    if (status == OSD_OK ? out->overlap > (is_part ? 0.98f : 0.8f) : status != OSD_ERROR_INPUT) return status;
+    const osd_error refusal = status != OSD_OK && w->error != NULL ? *w->error : (osd_error){0};
+    const float least_overlap =
+        osd_greater(0.6f, status == OSD_OK ? out->overlap + osd_lesser(0.15f, (1 - out->overlap) / 2) : 0);
+    for (uint32_t side = 0; side < 2; ++side) {
+        osd_shape cut[2] = {whole[0], whole[1]};
+        for (uint32_t count = 1; count <= MOST_SUPPORTS; ++count) {
+            osd_alignment other;
+            bool has_plane = false;
+            OSD_TRY(osd_shape_cut_plane(&cut[side], &p->pool, &has_plane, w->error));
+            if (!has_plane) break;
+            const osd_status tried = find_pose(p, cut[0], cut[1], initial, &other);
+            if (tried != OSD_OK && tried != OSD_ERROR_INPUT) return tried;
+            if (tried != OSD_OK || other.overlap < least_overlap) continue;
+            *out = other, out->support_count = count;
+            return OSD_OK;
+        }
+    }
+    if (status != OSD_OK && w->error != NULL) *w->error = refusal;
+    return status;
 }
 
 /* Changes a matrix for points that are now measured from `from` and `to`. */

@@ -20,10 +20,12 @@ enum {
 
 #define LEAST_ROBUST_SCALE 0.15f /* in edge lengths; a smaller one rejects more outliers, and more real detail */
 
+#define BACK_TRUST 0.02f /* of a point that faces away; it still pulls where no other does */
+
 typedef struct misfit {
     float rms, median;
     float typical; /* a geometric mean, which falls as the fit improves whatever outliers there are */
-    double cost;   /* Geman-McClure's: the sum of x^2 / (1 + x^2), with x the distance over the least robust scale */
+    double cost;   /* Geman-McClure's: the sum of 1 - trust / (1 + x^2), for a distance of x least robust scales */
 } misfit;
 
 osd_status osd_fitter_project(const osd_fitter *f, uint32_t count, bool rough, uint32_t known_count) {
@@ -33,13 +35,31 @@ osd_status osd_fitter_project(const osd_fitter *f, uint32_t count, bool rough, u
     return w->status;
 }
 
+/* A scan may be wound either way, so its points vote, and it takes three to two to decide. */
+static void find_facing(osd_fitter *f, uint32_t count) {
+    float with = 0, against = 0;
+    for (uint32_t i = 0; f->normals != NULL && i < count; ++i) {
+        const float cosine = osd_dot(f->normals[i], f->projections[i].normal);
+        with += cosine > 0.5f, against += cosine < -0.5f;
+    }
+    f->facing = 2 * with > 3 * against ? 1.0f : 2 * against > 3 * with ? -1.0f : 0;
+}
+
+/* A point that faces away from the surface, by over 107 degrees, is on the other side of a thin wall. With its full
+ * weight, the surface would settle between the two sides. */
+static void set_trusts(osd_fitter *f, uint32_t count) {
+    for (uint32_t i = 0; i < count; ++i)
+        f->trusts[i] =
+            f->facing != 0 && f->facing * osd_dot(f->normals[i], f->projections[i].normal) < -0.3f ? BACK_TRUST : 1;
+}
+
 static misfit misfit_of(const osd_fitter *f, uint32_t count) {
     const uint32_t some = osd_min(count, SUMMARY_POINTS);
     const double scale = (double)(LEAST_ROBUST_SCALE * f->edge);
     double squares = 0, logarithms = 0, cost = 0;
     for (uint32_t i = 0; i < count; ++i) {
         const double square = (double)osd_lesser(f->projections[i].square, 1e38f);
-        squares += square, cost += square / (square + scale * scale);
+        squares += square, cost += (square + (1 - (double)f->trusts[i]) * scale * scale) / (square + scale * scale);
     }
     for (uint32_t i = 0; i < some; ++i) { /* the 1e-4 keeps the logarithm of an exact point finite */
         f->scratch[i] = osd_distance_of(&f->projections[i]);
@@ -88,6 +108,8 @@ static osd_status iterate(osd_fitter *f, uint32_t *iterations) {
         const bool searches = done < STIFF_ITERATIONS || done % SEARCH_PERIOD == 0;
         OSD_TRY(osd_fitter_project(f, count, true, searches ? 0 : known_count));
         known_count = count;
+        if (done == 0) find_facing(f, count);
+        set_trusts(f, count);
         const misfit now = misfit_of(f, count);
         const float change = osd_lesser(now.rms / lowest.rms, now.typical / lowest.typical);
         stalls = change < (count == most ? 0.97f : 0.92f) || done < STIFF_ITERATIONS ? 0 : stalls + 1;
@@ -98,7 +120,7 @@ static osd_status iterate(osd_fitter *f, uint32_t *iterations) {
         set_weights(f, count, now, done);
         if (done == f->desc.iteration_limit || (count == most && stalls >= 2) || now.rms < OSD_EXACT_FIT * f->edge)
             break;
-        OSD_TRY(osd_solver_run(&f->solver, f->projections, count, w->error));
+        OSD_TRY(osd_solver_run(&f->solver, f->projections, f->trusts, count, w->error));
         if (f->desc.allow_folds == 0) OSD_TRY(osd_fold_guard_limit(&f->guard, p->positions, w->error));
         for (uint32_t i = 0; i < p->vertex_count; ++i) p->positions[i] = osd_plus(p->positions[i], f->solver.step[i]);
         osd_projector_update(p, false);
@@ -118,12 +140,20 @@ static osd_status prepare(osd_fitter *f, const osd_shape *shape) {
     f->projections = OSD_NEW(&f->pool, osd_projection, count);
     f->first_distances = OSD_NEW(&f->pool, float, count);
     f->scratch = OSD_NEW(&f->pool, float, count);
-    if (f->points == NULL || f->projections == NULL || f->first_distances == NULL || f->scratch == NULL)
+    f->trusts = OSD_NEW(&f->pool, float, count);
+    if (shape->normals != NULL && (f->normals = OSD_NEW(&f->pool, osd_vec, count)) == NULL)
+        return OSD_NO_MEMORY(w->error);
+    if (f->trusts == NULL || f->points == NULL || f->projections == NULL || f->first_distances == NULL ||
+        f->scratch == NULL)
         return OSD_NO_MEMORY(w->error);
     OSD_TRY(osd_solver_prepare(&f->solver, &f->pool, w->error));
     OSD_TRY(osd_fold_guard_prepare(&f->guard, &f->solver, &f->pool, w->error));
     osd_golden_order golden = osd_golden_order_of(count);
-    for (uint32_t i = 0; i < count; ++i) f->points[i] = osd_point_at(&shape->points, osd_golden_order_next(&golden));
+    for (uint32_t i = 0; i < count; ++i) {
+        const uint32_t source = osd_golden_order_next(&golden);
+        f->points[i] = osd_point_at(&shape->points, source);
+        if (shape->normals != NULL) f->normals[i] = shape->normals[source];
+    }
     f->point_copy = OSD_TAKE_COPY(&f->arena, osd_vec, f->points, count);
     f->projection_copy = OSD_TAKE(&f->arena, osd_projection, count);
     double total = 0;
@@ -143,6 +173,7 @@ static uint32_t set_points_aside(osd_fitter *f, const osd_slab *supports, uint32
         for (uint32_t k = 0; k < support_count; ++k) is_supported = is_supported || osd_slab_holds(&supports[k], point);
         supported += is_supported;
         if (is_supported || !(distance < reach)) continue;
+        if (f->normals != NULL) f->normals[f->used_count] = f->normals[i]; /* those set aside need none */
         f->points[i] = f->points[f->used_count], f->first_distances[i] = f->first_distances[f->used_count];
         f->points[f->used_count] = point, f->first_distances[f->used_count++] = distance;
     }
@@ -159,7 +190,14 @@ static osd_status fit(osd_fitter *f, const osd_scan *scan, osd_fit_result *out) 
     const uint32_t spread = sparse ? points_for(f, 4 * FIRST_POINTS_FOR_A_VERTEX, OSD_MAX_POINTS) : 0;
     OSD_TRY(osd_scan_shape(scan, "scan", spread, &f->pool, &shape, w->error));
     osd_scan_warn_if_far(scan);
+    osd_vec *normals = NULL;
+    if (shape.normals == NULL && scan->triangle_count != 0) {
+        if ((shape.normals = normals = OSD_NEW_ZEROED(&f->pool, osd_vec, scan->count)) == NULL)
+            return OSD_NO_MEMORY(w->error);
+        osd_scan_find_normals(scan, normals);
+    }
     OSD_TRY(prepare(f, &shape));
+    osd_pool_give_back(&f->pool, normals);
     OSD_TRY(osd_fitter_project(f, f->count, false, 0));
     const float radius = f->projector->tree.extent.radius;
     OSD_TRY(osd_find_supports(f->pool.context, f->points, f->projections, f->count, radius, supports,

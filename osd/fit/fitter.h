@@ -19,7 +19,9 @@ typedef struct osd_fitter {
     uint32_t count, used_count;
     osd_vec *points, *point_copy; /* on the host, and on the backend */
     osd_projection *projections, *projection_copy;
-    float *first_distances, *scratch; /* for each point */
+    float *first_distances, *trusts, *scratch; /* for each point; a trust is a factor on its weight */
+    osd_vec *normals;                          /* of the points, if the scan has faces; otherwise NULL */
+    float facing; /* 1 or -1: those run with the surface's normals, or against them; 0: not known */
 } osd_fitter;
 
 /* Projects the first `count` points on the cage as it was last loaded, as osd_project does, and brings them to the

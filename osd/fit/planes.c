@@ -50,6 +50,37 @@ bool osd_largest_plane(const osd_vec *points, uint32_t count, float size, float 
     return most > count / 10;
 }
 
+/* Twice the band is clear of the plane's noise. The rest must be a twentieth of the shape, and not a line. */
+osd_status osd_shape_cut_plane(osd_shape *shape, osd_pool *pool, bool *has_plane, osd_error *error) {
+    const uint32_t total = shape->points.count, count = osd_min(total, OSD_PLANE_SAMPLES);
+    osd_vec *samples = OSD_NEW(pool, osd_vec, count);
+    float *scratch = OSD_NEW(pool, float, count);
+    if (samples == NULL || scratch == NULL) return OSD_NO_MEMORY(error);
+    osd_golden_order golden = osd_golden_order_of(total);
+    for (uint32_t i = 0; i < count; ++i) samples[i] = osd_point_at(&shape->points, osd_golden_order_next(&golden));
+    osd_slab slab;
+    *has_plane = false;
+    if (!osd_largest_plane(samples, count, shape->extent.radius, scratch, &slab)) return OSD_OK;
+    uint32_t above = 0, below = 0, kept = 0;
+    for (uint32_t i = 0; i < total; ++i) {
+        const float height = osd_slab_height(&slab, osd_point_at(&shape->points, i));
+        above += height > 2 * slab.high, below += height < 2 * slab.low;
+    }
+    const uint32_t rest = osd_max(above, below);
+    if (rest < osd_max(LEAST_POINTS, total / 20) || osd_min(above, below) > rest / 2) return OSD_OK;
+    osd_vec *points = OSD_NEW(pool, osd_vec, (shape->normals != NULL ? 2 : 1) * (uint64_t)rest);
+    if (points == NULL) return OSD_NO_MEMORY(error);
+    for (uint32_t i = 0; i < total && kept < rest; ++i) {
+        const float height = osd_slab_height(&slab, points[kept] = osd_point_at(&shape->points, i));
+        if (shape->normals != NULL) points[rest + kept] = shape->normals[i];
+        kept += above > below ? height > 2 * slab.high : height < 2 * slab.low;
+    }
+    shape->points = osd_points_of(points, kept), shape->normals = shape->normals != NULL ? points + rest : NULL;
+    shape->extent = osd_extent_of(&shape->points);
+    *has_plane = !osd_points_are_collinear(&shape->points, shape->extent);
+    return OSD_OK;
+}
+
 /* ---- Telling a support from a flat part of the model ---- */
 
 typedef struct sample {

@@ -3,7 +3,7 @@
 #define OSD_FIT_PLANES_H
 
 #include "fit/closest.h"
-#include "fit/points.h"
+#include "fit/scan.h"
 
 enum {
     OSD_PLANE_SAMPLES = 8192, /* the most points that these functions take */
@@ -28,6 +28,9 @@ static inline bool osd_slab_holds(const osd_slab *slab, osd_vec point) {
 /* The plane that holds the most points, as thick as their noise. `size` is the radius of the object, and `scratch` has
  * a float for each point. False if no plane holds a tenth of them. */
 bool osd_largest_plane(const osd_vec *points, uint32_t count, float size, float *scratch, osd_slab *out);
+
+/* If a shape has a large plane, with two thirds of the rest on one side, this leaves only that side, in the pool. */
+osd_status osd_shape_cut_plane(osd_shape *shape, osd_pool *pool, bool *has_plane, osd_error *error);
 
 /* Finds the planes that a scan has and a model lacks, from samples of the scan and their projections on the model,
  * whose radius is `size`. A slab also holds all that is beyond it, if the model is on one side. */

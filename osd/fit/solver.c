@@ -23,13 +23,13 @@ osd_status osd_solver_prepare(osd_solver *s, osd_pool *pool, osd_error *error) {
 /* Geman and McClure's weight, for a squared distance in robust scales. */
 static float robust_weight(float ratio) { return 1 / ((1 + ratio) * (1 + ratio)); }
 
-/* W = w (n n^T + tangential I), where w is lowered so that it reaches 0 at OSD_IGNORED_SCALES.
- * Beyond a boundary or a crease, the distance runs along the offset rather than the normal. So n is the offset's
- * direction where the two are over 26 degrees apart (a squared cosine of 0.81), and the offset is long enough to have
- * one. */
-static void add_point(const osd_solver *s, const osd_projection *closest) {
+/* W = w (n n^T + tangential I), where w has the point's trust as a factor, and is lowered so that it reaches 0 at
+ * OSD_IGNORED_SCALES. Beyond a boundary or a crease, the distance runs along the offset rather than the normal. So n is
+ * the offset's direction where the two are over 26 degrees apart (a squared cosine of 0.81), and the offset is long
+ * enough to have one. */
+static void add_point(const osd_solver *s, const osd_projection *closest, float trust) {
     const float ratio = closest->square / (s->robust_scale * s->robust_scale),
-                weight = robust_weight(ratio) - robust_weight(OSD_IGNORED_SCALES * OSD_IGNORED_SCALES),
+                weight = trust * (robust_weight(ratio) - robust_weight(OSD_IGNORED_SCALES * OSD_IGNORED_SCALES)),
                 height = osd_dot(closest->offset, closest->normal);
     if (!(weight > 0)) return;
     const bool is_aside = ratio > 1e-6f && height * height < 0.81f * closest->square;
@@ -124,10 +124,11 @@ static osd_status solve(const osd_solver *s, osd_error *error) {
     return OSD_OK;
 }
 
-osd_status osd_solver_run(osd_solver *s, const osd_projection *projections, uint32_t count, osd_error *error) {
+osd_status osd_solver_run(osd_solver *s, const osd_projection *projections, const float *trusts, uint32_t count,
+                          osd_error *error) {
     const osd_projector *p = s->projector;
     memset(s->lumps, 0, s->lattice.vertex_count * sizeof *s->lumps);
-    for (uint32_t i = 0; i < count; ++i) add_point(s, &projections[i]);
+    for (uint32_t i = 0; i < count; ++i) add_point(s, &projections[i], trusts[i]);
     OSD_TRY(make_preconditioner(s, error));
     OSD_TRY(osd_lattice_transpose(&s->lattice, &s->lumps->pull, LUMP_FLOATS, s->residual, error));
     for (uint32_t i = 0; i < p->vertex_count; ++i) s->direction[i] = osd_minus(s->rest[i], p->positions[i]);

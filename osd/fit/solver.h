@@ -39,6 +39,7 @@ typedef struct osd_solver {
 /* Needs `projector`. Close the lattice afterwards, also after a failure. */
 osd_status osd_solver_prepare(osd_solver *solver, osd_pool *pool, osd_error *error);
 /* Sets `step`, from projections on the host. It overwrites the lattice's vertices. */
-osd_status osd_solver_run(osd_solver *solver, const osd_projection *projections, uint32_t count, osd_error *error);
+osd_status osd_solver_run(osd_solver *solver, const osd_projection *projections, const float *trusts, uint32_t count,
+                          osd_error *error);
 
 #endif

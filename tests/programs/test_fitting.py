@@ -154,6 +154,29 @@ def test_a_symmetric_part_takes_the_nearest_pose(sides):
         assert np.degrees((Rotation.from_matrix(found.matrix[:3, :3]) * turn).magnitude()) < 0.5
 
 
+@pytest.mark.parametrize("scan_moves", [True, False])
+def test_a_scan_that_is_mostly_floor_aligns(scan_moves):
+    random, (ways, faces) = np.random.default_rng(4), wrapped(directions(80))
+    rock = library.Mesh(ways * random.uniform(0.6, 1.4, (80, 1)), faces, scheme="loop")
+    model = library.Scan.from_surface(rock, 6000).points
+    low, size = model[:, 1].min(), np.ptp(model)
+    floor = random.uniform(-2 * size, 2 * size, (40000, 3)) * [1, 0, 1] + [size / 2, low, 0]
+    turn = Rotation.from_rotvec([0.9, -1.5, 0.4])
+    scan = turn.apply(np.r_[model[model[:, 1] > low + 0.01 * size], floor]) + 3
+    scan += random.normal(0, 0.001 * size, scan.shape)
+    matrix = library.align(scan, rock).matrix if scan_moves else np.linalg.inv(library.align(rock, scan).matrix)
+    assert (turn.apply(model) + 3) @ matrix[:3, :3].T + matrix[:3, 3] == pytest.approx(model, abs=0.005 * size)
+
+
+@pytest.mark.parametrize("winding", [1, -1])
+def test_the_inside_of_a_thin_wall_does_not_pull(pebble, winding):
+    """The scan is a shell, with a third of its points on the inside."""
+    (outer, faces), (inner, inner_faces) = wrapped(directions(6000)), wrapped(directions(3000))
+    shell = library.Scan(np.r_[outer, 0.96 * inner], np.r_[faces, inner_faces[:, ::-1] + 6000][:, ::winding])
+    cage = library.fit(shell, pebble[1]).cage
+    assert np.linalg.norm(library.Scan.from_surface(cage, 2000).points, axis=1).mean() == pytest.approx(1, abs=0.003)
+
+
 def test_a_fitted_cage_remembers_its_scheme_and_rules(osier, pebble, tmp_path):
     _, start, points = pebble
     start.replace(scheme="catmark").write(tmp_path / "cage.obj")
