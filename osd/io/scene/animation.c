@@ -196,7 +196,7 @@ osd_status osd_rig_pose(osd_rig *rig, uint32_t animation, double seconds, const 
     OSD_TRY(check_index(rig, animation, error));
     OSD_REQUIRE(rest, error);
     OSD_TRY(osd_capacity_check(out, capacity, 3 * (uint64_t)rig->vertex_count, error));
-    if (isnan(seconds)) return OSD_FAIL(error, OSD_ERROR_INPUT, "the time is not a number");
+    if (!(fabs(seconds) >= 0)) return OSD_FAIL(error, OSD_ERROR_INPUT, "the time is not a number");
     const osd_rig_animation *a = &rig->animations.items[animation];
     for (uint32_t i = 0; i < rig->rest_state.count; ++i) rig->state[i] = rig->rest_state.items[i];
     for (uint32_t i = 0; i < a->channels.count; ++i)
