@@ -104,8 +104,11 @@ static bool take_cage(view_app *app, view_cage *made) {
     view_cage *c = view_cage_of(app);
     const uint32_t vertices = c->mesh.vertex_count - made->mesh.vertex_count,
                    faces = c->mesh.face_count - made->mesh.face_count;
+    if (vertices == 0 && faces == 0) {
+        view_say(app, false, "There was nothing to join");
+        return false;
+    }
     view_say(app, false, "The cage has %u fewer vertices and %u fewer faces", vertices, faces);
-    if (vertices == 0 && faces == 0) return false;
     drop_later_cages(app);
     c->history.count = c->history.done;
     c->later = made, made->earlier = c;

@@ -77,6 +77,7 @@ set(CPACK_PACKAGE_DESCRIPTION "The library, its headers and its programs.")
 set(CPACK_STRIP_FILES ON)
 set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SECTION graphics)
+set(CPACK_DEBIAN_PACKAGE_RECOMMENDS zenity) # the viewer's file dialog
 if(Embree_INCLUDE_DIR) # it is loaded at run time, by the major version of its headers, so dpkg-shlibdeps cannot see it
     file(STRINGS ${Embree_INCLUDE_DIR}/rtcore_config.h embree_major REGEX "define RTC_VERSION_MAJOR ")
     string(REGEX MATCH "[0-9]+" embree_major "${embree_major}")
