@@ -146,7 +146,7 @@ bool view_start_jobs(view_app *app);
 bool view_run_jobs(view_app *app, double seconds);
 /* The first job that the user asked for and that has not ended; or NULL. */
 const view_job *view_pending_job(const view_app *app, view_job_kind least);
-/* Cancels the running job, and those that wait. */
+/* Cancels the running job, those that wait, and settings that the surface does not have yet. */
 void view_cancel_jobs(view_app *app);
 /* Has the worker free these, once no job can be using them. Any may be NULL. */
 void view_discard(view_app *app, view_model *model, view_cage *cage, view_document *document);
@@ -216,6 +216,10 @@ static inline const view_geometry *view_shown(const view_app *app) {
 
 static inline const float *view_positions(const view_app *app) {
     return app->seconds > 0 ? app->posed : view_cage_of(app)->values;
+}
+
+static inline bool view_settings_are_pending(const view_app *app) {
+    return app->model != NULL && app->settings.revision != app->model->settings.revision;
 }
 
 /* There is a cage, and no job is about to replace it. */

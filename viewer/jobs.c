@@ -79,6 +79,7 @@ bool view_run_jobs(view_app *app, double seconds) {
 }
 
 void view_cancel_jobs(view_app *app) {
+    if (view_settings_are_pending(app)) app->settings = app->model->settings, view_say(app, false, "Cancelled");
     if (app->running != NULL) view_worker_cancel(app->worker);
     for (view_job *job = app->queue; job != NULL; job = job->next)
         if (job->kind != VIEW_UPKEEP) job->status = OSD_ERROR_CANCELLED;

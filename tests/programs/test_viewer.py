@@ -1,6 +1,7 @@
 """The viewer's real window: moving about, selecting, creasing and seeing."""
 
 import itertools
+import os
 import time
 
 import numpy as np
@@ -270,17 +271,23 @@ def test_looks_levels_and_menus(view, cube):
     assert changed(pictures[-2], window.picture()) == 0
 
 
-def test_long_work_leaves_the_window_alive_and_can_be_cancelled(view, meshes):
+def test_long_work_leaves_the_window_alive_and_can_be_cancelled(view, meshes, tmp_path):
     window = view(meshes / "mug.obj", "--threads", 1)
     start = window.frames[-1]
-    window.desktop.xdotool("key", "ctrl+5", "equal", "equal")
-    window.until(lambda frame: frame["job"] == "Rebuilding")
-    window.desktop.xdotool(*dragging(MIDDLE, (MIDDLE[0] + 40, MIDDLE[1]), 2))
-    turned = window.until(lambda frame: frame["camera"] != start["camera"])
-    assert (turned["job"], turned["faces"]) == ("Rebuilding", start["faces"])
-    frame = window.press("Escape")
+    os.mkfifo(tmp_path / "slow.obj")  # which loads for as long as we like
+    (tmp_path / "choice").write_text("slow.obj\n")
+    window.desktop.xdotool("key", "ctrl+o")
+    window.until(lambda frame: frame["job"] == "Loading")
+    window.desktop.xdotool(*dragging(MIDDLE, (MIDDLE[0] + 40, MIDDLE[1]), 2), "key", "Escape", "mousemove", 400, 5)
+    turned = window.until(lambda frame: frame["pointer"] == [400, 5])
+    assert (turned["job"], turned["faces"]) == ("Loading", start["faces"])
+    assert turned["camera"] != start["camera"]
+    (tmp_path / "slow.obj").write_text(CUBE)
+    frame = window.do()
     assert (frame["message"], frame["faces"]) == ("Cancelled", start["faces"])
-    assert "level 1" in window.title()
+    frame = window.press("ctrl+5", "equal", "equal", "Escape")
+    assert frame["message"] == "Cancelled"
+    assert "level 7" not in window.title()
     count = len(window.frames)
     time.sleep(1)
     assert len(window.frames) == count  # an idle window draws nothing

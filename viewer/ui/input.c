@@ -162,8 +162,7 @@ static bool give_to_tool(view_app *app, int key, int modifiers) {
 static bool cancel(view_app *app) {
     if (app->pointer.gesture != VIEW_NO_GESTURE)
         app->pointer.gesture = VIEW_NO_GESTURE;
-    else if (view_pending_job(app, VIEW_OUTPUT) != NULL ||
-             (app->model != NULL && app->settings.revision != app->model->settings.revision))
+    else if (view_pending_job(app, VIEW_OUTPUT) != NULL || view_settings_are_pending(app))
         view_cancel_jobs(app);
     else
         return false;
