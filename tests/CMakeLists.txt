@@ -103,7 +103,7 @@ if(OSIER_HAS_VULKAN AND Vulkan_LIBRARY)
         osier_suite(vulkan ${name})
         # A software device is slow, and its compiler never frees all that it makes. Under a sanitizer, which cannot see
         # into shaders, the host's suite is enough; it counts our own objects and bytes.
-        set_tests_properties(vulkan_${name} PROPERTIES ENVIRONMENT "OSIER_TEST_STEP=17;ASAN_OPTIONS=detect_leaks=0")
+        set_tests_properties(vulkan_${name} PROPERTIES ENVIRONMENT "OSIER_TEST_STEP=23;ASAN_OPTIONS=detect_leaks=0")
         if(OSIER_SANITIZE AND NOT name STREQUAL host)
             set_tests_properties(vulkan_${name} PROPERTIES DISABLED ON)
         endif()

@@ -4,7 +4,7 @@
 static osd_status run(app_job *job) {
     const app_view_options *view = &job->options.view;
     if (job->options.backend == APP_REFERENCE)
-        return app_fail(&job->error, OSD_ERROR_INPUT, "the reference is not drawn; choose cpu or cuda");
+        return app_fail(&job->error, OSD_ERROR_INPUT, "the reference is not drawn; choose cpu, cuda or vulkan");
     view_app app = {.scale = 1,
                     .camera = {.width = view->size[0] != 0 ? (float)view->size[0] : 1280,
                                .height = view->size[1] != 0 ? (float)view->size[1] : 800}};

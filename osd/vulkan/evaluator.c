@@ -68,7 +68,9 @@ static void add_step(osd_vulkan_tables *tables, osd_step *step) {
     }
 }
 
-/* Its shared memory is under 15 KiB, whatever the threads. */
+/* The shared memory of leap.comp is quads: the values of four columns, two more for each face, and three splines. */
+_Static_assert(16 * (OSD_TILE_VALUES + 2 * OSD_TILE_FACES + 3 * (OSD_LEAP_SIDE + 1)) <= 16384, "every device has it");
+
 static osd_status leap_kernel(osd_vulkan *v, const osd_leap_step *step, osd_leap_output output, uint32_t columns,
                               osd_vulkan_kernel *out, osd_error *error) {
     const bool tangents = output >= OSD_LEAP_TANGENTS, is_shallow = step->leap.depth <= OSD_SHALLOW_DEPTH;

@@ -61,8 +61,10 @@ static VkResult AllocateMemory(VkDevice device, const VkMemoryAllocateInfo *info
 static VkResult CreateComputePipelines(VkDevice device, VkPipelineCache cache, uint32_t count,
                                        const VkComputePipelineCreateInfo *info, const VkAllocationCallbacks *callbacks,
                                        VkPipeline *out) {
-    const uint32_t *constants = info->stage.pSpecializationInfo->pData; /* of which the first is the threads */
-    if (test_vulkan_watch.has_low_limits) ck_assert_uint_le(constants[0], TEST_LOW_THREADS);
+    /* The first is the threads. The third is the words of shared memory, in the shaders that choose their number. */
+    const uint32_t *constants = info->stage.pSpecializationInfo->pData;
+    if (test_vulkan_watch.has_low_limits)
+        ck_assert(constants[0] <= TEST_LOW_THREADS && constants[2] < TEST_LOW_SHARED_BYTES / sizeof(uint32_t));
     if (!goes_on()) return test_vulkan_watch.failure;
     return count_made(vkCreateComputePipelines(device, cache, count, info, callbacks, out));
 }

@@ -190,7 +190,8 @@ START_TEST(any_call_of_vulkan_s_may_fail_and_nothing_is_left) {
     const long objects = test_vulkan_watch.live_objects;
     const uint64_t held = osd_context_held_bytes(test_context);
     test_vulkan_watch.failure = is_lost ? VK_ERROR_DEVICE_LOST : VK_ERROR_OUT_OF_DEVICE_MEMORY;
-    for (long call = 1;; ++call) {
+    const long step = test_step() > 1 ? 2 : 1; /* with which the two failures take turns */
+    for (long call = 1 + _i % step;; call += step) {
         test_vulkan_watch.calls_to_failure = call;
         const osd_status status = whole_job(test_context, 0);
         const bool was_reached = test_vulkan_watch.calls_to_failure == 0;

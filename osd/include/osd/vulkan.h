@@ -10,8 +10,8 @@
  *   need no other alignment. A view may be as large as its buffer, whatever maxStorageBufferRange is.
  *
  * Barriers
- *   A recording is compute dispatches, with a few transfers into memory of our own. It reads the inputs and writes the
- *   outputs in VK_PIPELINE_STAGE_COMPUTE_SHADER_BIT. You owe, on the same queue:
+ *   A recording is only dispatches and barriers. It reads the inputs and writes the outputs in
+ *   VK_PIPELINE_STAGE_COMPUTE_SHADER_BIT. You owe, on the same queue:
  *   - before it, from whatever wrote an input to that stage and VK_ACCESS_SHADER_READ_BIT. Writes by the host before
  *     the submission need none.
  *   - before it, from whatever last used an output, such as the last frame's draw, to that stage and
@@ -54,7 +54,8 @@ typedef struct osd_vulkan_device_desc {
     struct VkQueue_T *queue;
 } osd_vulkan_device_desc;
 
-/** The result takes every call of <osd/device.h> and <osd/tessellate.h>. Destroy it before your VkDevice. */
+/** The result takes every call of <osd/device.h> and <osd/tessellate.h>. A frame that is run, and not recorded, may not
+ *  be submitted until osd_device_wait. Destroy the result before your VkDevice. */
 OSD_API osd_status osd_vulkan_device_create(osd_context *context, const osd_vulkan_device_desc *desc, osd_device **out,
                                             osd_error *error);
 
