@@ -45,6 +45,13 @@ constexpr uint32_t normal_blocks = 2;
 constexpr uint32_t normal_unroll = 16;         // points of a line; 1 is 5% slower
 constexpr uint32_t normal_points = 3;          // 2 is 2% slower on ArmorGuy
 constexpr uint32_t normal_weight_quads = 5200; // if the device has room; 1440 is 7% slower on ArmorGuy
+// The transpose.
+constexpr uint32_t partial_threads = 256;
+constexpr uint32_t partial_blocks = 6;
+constexpr uint32_t partial_points = 2592;
+constexpr uint32_t partial_unroll = 4;
+constexpr uint32_t sum_batch = 8;
+constexpr uint32_t sum_least_terms = 4;
 // Anywhere on Bigguy, in billions of points a second.
 constexpr uint32_t sample_threads = 128;
 constexpr uint32_t sample_blocks = 6;       // 3.7; 4 gives 3.4, and 8 gives 2.9

@@ -1,30 +1,30 @@
-/* The transposed leap, for the CPU and the CUDA kernels. */
+/* The transposed leap, for the CPU and the CUDA kernels.
+ *
+ * A face sums its points' gradients into a partial for each neighbour: under that term's weights, or for the origin
+ * with none. Partials lie as the leap's neighbours do. */
 #ifndef OSD_KERNELS_BACKWARD_H
 #define OSD_KERNELS_BACKWARD_H
 
 #include "kernels/leap.h"
 #include "kernels/sparse.h"
 
-/* Sums one component of a face's points under one quad of the tile's matrix, into the partials of four neighbours.
- * Quad 0 also makes the origin's, the plain sum. Partials lie as the leap's neighbours do. */
-OSD_RULE void osd_tile_partials(const osd_leap_step *step, const osd_tile *tile, uint32_t face, uint32_t component,
-                                uint32_t quad, const osd_transfer *data) {
-    const osd_leap *leap = &step->leap;
-    const uint32_t terms = osd_term_count(tile->neighbour_count);
-    osd_target target = {NULL, {{0, 0}, {0, 0}}};
-    if (step->stable.maps != NULL) target = osd_target_of(leap, &step->stable, tile->first_tiled_face + face);
-    float sums[4] = {0}, total = 0;
-    for (uint32_t point = 0; point < tile->point_count; ++point) {
-        const float *w = leap->weights + tile->matrix + leap->points[tile->pattern + point].row * terms + 4 * quad;
-        const float value =
-            data->from[(size_t)osd_tile_vertex(step, tile, target, face, point) * data->from_stride + component];
-        for (uint32_t i = 0; i < 4; ++i) sums[i] += w[i] * value;
-        total += value;
-    }
-    float *out = data->to + (tile->first_neighbour + face) * data->to_stride + component;
-    if (quad == 0) *out = total;
-    for (uint32_t i = 0, k = 4 * quad + 1; i < 4; ++i, ++k)
-        if (k < tile->neighbour_count) out[(size_t)k * tile->face_count * data->to_stride] = sums[i];
+/* The stable numbers of the points inside a tile's quad, which are evenly spaced along both of its axes. Sums wrap. */
+typedef struct osd_inside {
+    uint32_t first, x_step, y_step;
+} osd_inside;
+
+OSD_RULE osd_inside osd_inside_of(osd_target target) {
+    const osd_point one = {1, 1}, at = osd_place(target.placement, one), axis = target.placement.axis;
+    const uint32_t x_step = target.map->x_step, y_step = target.map->y_step;
+    const osd_inside inside = {target.map->origin + (uint32_t)at.x * x_step + (uint32_t)at.y * y_step,
+                               (uint32_t)axis.x * x_step + (uint32_t)axis.y * y_step,
+                               (uint32_t)axis.x * y_step - (uint32_t)axis.y * x_step};
+    return inside;
+}
+
+/* Here x and y count from the first point inside. */
+OSD_RULE uint32_t osd_inside_point(osd_inside inside, uint32_t x, uint32_t y) {
+    return inside.first + x * inside.x_step + y * inside.y_step;
 }
 
 #endif

@@ -7,7 +7,7 @@ if(OSIER_HAS_CUDA)
     target_link_libraries(bench_common PUBLIC CUDA::cudart_static)
 endif()
 
-add_executable(osier-bench anywhere.c crowd.c engine.c layouts.c main.c report.c)
+add_executable(osier-bench anywhere.c crowd.c engine.c layouts.c main.c report.c transpose.c)
 target_link_libraries(osier-bench PRIVATE bench_common)
 add_executable(osier-bench-tessellate tessellate.c)
 target_link_libraries(osier-bench-tessellate PRIVATE bench_common)

@@ -6,6 +6,7 @@
 #include "engine.h"
 #include "peer.h"
 #include "report.h"
+#include "transpose.h"
 
 #include <math.h>
 #include <osd/reference.h>
@@ -194,6 +195,7 @@ static osd_status measure_all(bench *b) {
     if (b->job->options.layouts) APP_TRY(bench_layouts(b->job, b->values, b->report.layouts));
     APP_TRY(time_osier(b, method, OSD_ORDER_STABLE, &b->report.stable));
     if (!b->job->options.normals) APP_TRY(time_osier(b, OSD_METHOD_LEVELS, OSD_ORDER_EVALUATION, &b->report.levels));
+    if (!b->job->options.normals && !bench_on_vulkan(b->job)) APP_TRY(bench_transposes(b->job, b->report.transposes));
     APP_TRY(bench_on_vulkan(b->job) ? time_cuda(b) : time_peer(b));
     if (b->job->options.anywhere) APP_TRY(bench_anywhere(b->job, &b->cage, &b->report.anywhere));
     bench_report_print(&b->job->options, &b->report);
@@ -208,6 +210,7 @@ static osd_status run(app_job *job) {
                           .cuda = {UNMEASURED, UNMEASURED},
                           .peer = {UNMEASURED, UNMEASURED},
                           .levels = {UNMEASURED, UNMEASURED},
+                          .transposes = {{UNMEASURED, UNMEASURED}, {UNMEASURED, UNMEASURED}},
                           .peer_topology_ms = UNMEASURED,
                           .anywhere = {UNMEASURED, UNMEASURED},
                           .setup_ms = UNMEASURED,

@@ -25,6 +25,8 @@ static void print_json(const bench_report *r) {
     print_number("opensubdiv_topology_ms", r->peer_topology_ms);
     print_number("stable_us", r->stable.microseconds);
     print_number("cuda_us", r->cuda.microseconds);
+    print_number("transpose_us", r->transposes[OSD_ORDER_EVALUATION].microseconds);
+    print_number("stable_transpose_us", r->transposes[OSD_ORDER_STABLE].microseconds);
     print_number("anywhere_points_per_s", 1e6 * BENCH_LOCATIONS / r->anywhere.microseconds);
     print_number("osier_spread", r->osier.spread);
     print_number("worst_error", r->worst_error);
@@ -61,6 +63,8 @@ void bench_report_print(const app_options *options, const bench_report *r) {
     print_row("Osier, stable order", r->stable, r->floor);
     print_row("Osier, level tables", r->levels, r->floor);
     if (!isnan(r->cuda.microseconds)) print_row("Osier on CUDA", r->cuda, r->floor);
+    print_row("Osier, transpose", r->transposes[OSD_ORDER_EVALUATION], r->floor);
+    print_row("Osier, stable transpose", r->transposes[OSD_ORDER_STABLE], r->floor);
     snprintf(name, sizeof name, "OpenSubdiv %s", r->peer_name != NULL ? r->peer_name : "");
     print_row(name, r->peer, r->floor);
     for (const bench_layout *l = r->layouts; l < r->layouts + BENCH_LAYOUTS && l->width != 0; ++l) {

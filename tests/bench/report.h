@@ -11,6 +11,7 @@ typedef struct bench_report {
     osd_tables_info tables;
     bench_time floor, osier, stable, levels, peer, anywhere;
     bench_time cuda;                     /* beside Vulkan, on the same device */
+    bench_time transposes[2];            /* by osd_order */
     bench_layout layouts[BENCH_LAYOUTS]; /* with --layouts; the first is plain xyz */
     double setup_ms, peer_setup_ms, peer_topology_ms;
     const char *peer_name; /* its fastest evaluator, or NULL */

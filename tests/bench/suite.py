@@ -44,6 +44,8 @@ class Suite:
         yield f"{title}: positions / floor", ratio(run, "osier_us"), "<=", 1.5
         yield f"{title}: stable order / floor", ratio(run, "stable_us"), "<=", 3
         yield f"{title}: level kernels / floor", ratio(run, "levels_us"), "<=", 7
+        yield f"{title}: transpose / floor", ratio(run, "transpose_us"), "<=", 4
+        yield f"{title}: stable transpose / floor", ratio(run, "stable_transpose_us"), "<=", 4
         for layout in run["layouts"][1:]:
             cost = layout["osier_us"] / layout["width"] / (run["layouts"][0]["osier_us"] / 3)
             yield f"width {layout['width']}, stride {layout['stride']}: a byte / width 3's", cost, "<=", 1.5

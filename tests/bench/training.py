@@ -1,6 +1,8 @@
 """Times a forward and a backward step in PyTorch, beside the same weights as a torch.sparse CSR matrix.
 
 training.py CAGE [--device cuda]      the status is 1 if a target is missed
+
+Both sides have PyTorch's number of threads, which OMP_NUM_THREADS sets.
 """
 
 import argparse
@@ -63,8 +65,12 @@ def side_by_side(array):
     return array.detach().transpose(0, 1).flatten(1).contiguous() if array.ndim == 3 else array.detach()
 
 
+def batch_product(matrix, data):
+    return (matrix @ data.transpose(0, 1).flatten(1)).unflatten(1, (-1, 3)).transpose(0, 1).contiguous()
+
+
 def compare(name, mesh, level, frames, device):
-    refiner = osier.Refiner(mesh, level=level)
+    refiner = osier.Refiner(mesh, level=level, threads=torch.get_num_threads())
     cage = torch.tensor(mesh.vertices, device=device) * (1 + torch.rand(*frames, 1, 1, device=device))
     gradient = torch.randn_like(refiner(cage))
     matrix = refiner.weights("torch").to(device)
@@ -80,6 +86,9 @@ def compare(name, mesh, level, frames, device):
     print(
         "{}: a step takes {:.0f} µs; torch.sparse {:.0f} µs, or {:.0f} µs with its transpose kept".format(name, *times)
     )
+    if frames:
+        moved = step_of(lambda data: batch_product(matrix, data), cage.clone().requires_grad_(), gradient)
+        print(f"  torch.sparse takes {microseconds(moved):.0f} µs if it has our layout, frame after frame")
     alone = replayed if device == "cuda" else microseconds
     forward, backward = alone(lambda: refiner(cage)), alone(lambda: refiner.transpose(gradient))
     print(f"  our forward kernels take {forward:.0f} µs, and the backward ones {backward:.0f} µs")
@@ -87,7 +96,8 @@ def compare(name, mesh, level, frames, device):
 
 
 def anywhere(mesh, count, device):
-    surface, cage = osier.Surface(mesh), torch.tensor(mesh.vertices, device=device, requires_grad=True)
+    surface = osier.Surface(mesh, threads=torch.get_num_threads())
+    cage = torch.tensor(mesh.vertices, device=device, requires_grad=True)
     where, gradients = surface.sample(count, cage), list(torch.randn(3, count, 3, device=device))
     step = microseconds(step_of(lambda data: surface(data, *where, derivatives=1), cage, gradients))
     forward = microseconds(lambda: surface(cage.detach(), *where, derivatives=1))
@@ -102,11 +112,15 @@ def overhead(device):
     refiner, surface = osier.Refiner(quad, level=0), osier.Surface(quad)
     cage = torch.tensor(quad.vertices, device=device, requires_grad=True)
     where = surface.sample(1, cage)
-    for name, call in ("a refiner", lambda: refiner(cage)), ("a surface", lambda: surface(cage, *where)):
-        whole, library = microseconds(call), osier._library._function
-        osier._library._function = lambda _: lambda *_: 0  # which leaves the Python alone
+    print(f"a step that only copies takes {microseconds(step_of(torch.clone, cage, cage.detach())):.1f} µs")
+    for name, call, runners in [
+        ("a refiner", lambda: refiner(cage), refiner._tables.runners),
+        ("a surface", lambda: surface(cage, *where), surface._sampler.runners),
+    ]:
+        whole = microseconds(call)
+        for job in runners.jobs.values():  # with the library's functions gone, the Python is left alone
+            job._calls = [(lambda *_: 0, arguments) for _, arguments in job._calls]
         python = microseconds(call)
-        osier._library._function = library
         print(f"a call of {name} that records its gradient takes {whole:.1f} µs")
         targets.judge("  of which Python, µs", python, "<=", 25)
 

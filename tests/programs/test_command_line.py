@@ -138,6 +138,7 @@ def test_the_benchmark_reports_what_it_checked(osier, meshes, backend):
     report = json.loads(result.stdout)
     assert report["vertices"] == 346 * 64
     assert all(report[key] > 0 for key in ("floor_us", "osier_us", "levels_us", "setup_ms", "table_bytes"))
+    assert min(report["transpose_us"], report["stable_transpose_us"]) > 0
     assert (report["opensubdiv_us"] is None) == (report["opensubdiv_setup_ms"] is None)
     assert 0 < report["worst_error"] < 1e-6
 
