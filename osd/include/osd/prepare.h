@@ -27,7 +27,7 @@ typedef struct osd_prepare_desc {
     /* These two may be NULL, and a file's own take their place. With the first, OSD_WELD_DEFAULT welds. */
     const uint32_t *weld_groups;      /* for each vertex; only those of one group merge, and none of OSD_NONE */
     const uint32_t *smoothing_groups; /* for each face; one of group 0 is shaded flat */
-    uint64_t ignore_looks; /* not 0: give no warning that a glTF's materials, textures and tree of nodes are left out */
+    uint64_t ignore_looks; /* not 0: give no warning that a glTF's materials, tree of nodes and extras are left out */
 } osd_prepare_desc;
 
 /** As osd_mesh_create. `hard_edges` reads the `normals` of `mesh`, and only creasing and welding need its positions. */

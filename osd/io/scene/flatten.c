@@ -190,7 +190,8 @@ static void warn_of_losses(const flattener *f, bool of_looks) {
                  {any_has(&lists[OSD_GLTF_NODES], "camera"), "cameras"},
                  {f->has_points, "points and lines"},
                  {has_unshown, "what the default scene does not show"},
-                 {any_has(&lists[OSD_GLTF_NODES], "extras") || any_has(&lists[OSD_GLTF_MESHES], "extras"), "extras"}};
+                 {of_looks && (any_has(&lists[OSD_GLTF_NODES], "extras") || any_has(&lists[OSD_GLTF_MESHES], "extras")),
+                  "extras"}};
     char text[320] = "";
     for (size_t i = 0; i < OSD_COUNT_OF(parts); ++i)
         if (parts[i].is_there) snprintf(text + strlen(text), sizeof text - strlen(text), ", %s", parts[i].name);
