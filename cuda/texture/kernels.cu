@@ -13,15 +13,16 @@ namespace {
 
 constexpr uint32_t item_threads = 256;
 
-// Three thread blocks on a multiprocessor leave 168 registers for a thread.
-constexpr uint32_t bc1_blocks_at_once = 3;
+// The thread blocks that a processor should hold, which caps the registers. On an H100, 2, 3 and 4 give 8.1, 8.0 and
+// 8.4 Gpixel/s at the normal quality, and are within 3% at the best.
+constexpr uint32_t bc1_blocks(osd_quality quality) { return quality == OSD_QUALITY_NORMAL ? 4 : 3; }
 
 // BC1 has a kernel for each quality, without the other formats' code and registers. In those that search, every texel
 // has a weight of 1, which frees 16 more registers.
 template <bool Bc1, osd_quality Quality>
 __global__ __launch_bounds__(OSD_ENCODING_THREADS,
-                             Bc1 ? bc1_blocks_at_once : 1) void encode(const __grid_constant__ osd_blocks_desc job,
-                                                                       cudaTextureObject_t reader) {
+                             Bc1 ? bc1_blocks(Quality) : 1) void encode(const __grid_constant__ osd_blocks_desc job,
+                                                                        cudaTextureObject_t reader) {
     constexpr bool unweighted = Bc1 && Quality != OSD_QUALITY_FAST;
     if (thread_number() >= job.block_count) return;
     const uint32_t block = job.first_block + static_cast<uint32_t>(thread_number()),

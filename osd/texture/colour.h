@@ -8,7 +8,7 @@
 
 #include <osd/texture.h>
 
-enum { OSD_FOUR_COLOUR_TRIALS = 64, OSD_THREE_COLOUR_TRIALS = 32 }; /* of nearby endpoints, at the best quality */
+enum { OSD_FOUR_COLOUR_TRIALS = 64, OSD_THREE_COLOUR_TRIALS = 16 }; /* of nearby endpoints, at the best quality */
 
 /* Tries the best line for the mean colour, in the blocks that are `flat`. */
 OSD_RULE void osd_try_one_colour(const osd_quantiser *quantiser, const osd_texels *t, const osd_block_moments *s,
