@@ -1,6 +1,7 @@
 /* CUDA's table of operations. A buffer's handle is its device pointer, and a queue is a stream. */
 #include "device.h"
 #include "evaluator.h"
+#include "indices.h"
 #include "tessellate.h"
 
 #include <string.h>
@@ -74,6 +75,13 @@ static osd_status transpose(osd_device *device, osd_loaded_plans *loaded, const 
     return osd_cuda_run_backwards((osd_cuda_evaluator *)loaded, gradient, stream_of(device), error);
 }
 
+static osd_status write_indices(osd_device *device, const osd_index_job *job, const osd_buffer *out, osd_error *error) {
+    osd_cuda_scope scope;
+    OSD_TRY(osd_cuda_push_device(device->desc.index, &scope, error));
+    return osd_cuda_pop_device(
+        scope, osd_cuda_write_indices(*job, (uint32_t *)(void *)address_of(out), stream_of(device), error));
+}
+
 static size_t tessellation_room(const osd_device *device, const osd_tess_job *job) {
     (void)device;
     return osd_cuda_tessellation_room(job);
@@ -87,6 +95,7 @@ static osd_status tessellate(osd_device *device, const osd_tess_job *job, osd_er
 }
 
 const osd_backend_ops osd_cuda_backend = {.name = "cuda",
+                                          .runs_grids = true,
                                           .open = open_device,
                                           .describe = describe,
                                           .wait = wait_for_stream,
@@ -98,6 +107,7 @@ const osd_backend_ops osd_cuda_backend = {.name = "cuda",
                                           .unload = unload,
                                           .run = run,
                                           .transpose = transpose,
+                                          .write_indices = write_indices,
                                           .tessellation_room = tessellation_room,
                                           .tessellate = tessellate,
                                           .unfolded_levels = 11};

@@ -20,7 +20,7 @@ struct osd_cuda_evaluator {
     const float *edit_values;
     osd_plan plan; /* these two have the device's pointers */
     osd_back_plan back;
-    device_tables extra[OSD_MOST_STEPS];
+    device_tables extra[OSD_MOST_STEPS + OSD_MOST_GRID_STEPS];
 };
 
 static void upload_level(osd_upload *upload, osd_level_tables *t) {
@@ -44,6 +44,19 @@ static void upload_leap(osd_upload *upload, osd_leap_step *step) {
     OSD_UPLOAD(upload, step->stable.maps, step->stable.map_count);
 }
 
+static void upload_grids(osd_upload *upload, osd_grids *g) {
+    OSD_UPLOAD(upload, g->batches, g->batch_count + 1);
+    OSD_UPLOAD(upload, g->stars, g->star_count + 1);
+    OSD_UPLOAD(upload, g->spokes, g->spoke_count);
+    OSD_UPLOAD(upload, g->rules, g->rule_count);
+    OSD_UPLOAD(upload, g->outputs, g->output_count);
+    OSD_UPLOAD(upload, g->masks, g->mask_count);
+    OSD_UPLOAD(upload, g->strips, g->strip_count);
+    OSD_UPLOAD(upload, g->rotations, g->strip_count);
+    OSD_UPLOAD(upload, g->faces, g->face_count);
+    OSD_UPLOAD(upload, g->halves, g->merged_count);
+}
+
 static void upload_step(osd_upload *upload, osd_step *step) {
     switch (step->kind) {
     case OSD_STEP_LEVEL: upload_level(upload, &step->level); break;
@@ -62,11 +75,12 @@ static void upload_step(osd_upload *upload, osd_step *step) {
         }
         break;
     case OSD_STEP_LEAP: upload_leap(upload, &step->leap); break;
+    case OSD_STEP_GRIDS: upload_grids(upload, &step->grids); break;
     }
 }
 
 static void upload_plan(osd_upload *upload, osd_cuda_evaluator *evaluator) {
-    for (uint32_t i = 0; i < evaluator->plan.step_count; ++i) {
+    for (uint32_t i = 0; i < evaluator->plan.step_count + evaluator->plan.grid_step_count; ++i) {
         upload_step(upload, &evaluator->plan.steps[i]);
         device_tables *extra = &evaluator->extra[i];
         if (extra->heads != NULL) OSD_UPLOAD(upload, extra->heads, evaluator->plan.steps[i].level.smooth_vertex_rows);
@@ -117,7 +131,7 @@ static bool make_device_tables(const osd_step *step, osd_pool *pool, device_tabl
 }
 
 static osd_status set_up(osd_cuda_evaluator *evaluator, osd_pool *lists, osd_error *error) {
-    for (uint32_t i = 0; i < evaluator->plan.step_count; ++i)
+    for (uint32_t i = 0; i < evaluator->plan.step_count + evaluator->plan.grid_step_count; ++i)
         if (!make_device_tables(&evaluator->plan.steps[i], lists, &evaluator->extra[i])) return OSD_NO_MEMORY(error);
     osd_cuda_scope scope;
     OSD_TRY(osd_cuda_push_device(evaluator->device, &scope, error));
@@ -199,6 +213,21 @@ static cudaError_t enqueue_leap(osd_leap_step step, const device_tables *extra, 
     return osd_enqueue_stable_leap(&step, kind, data, queue);
 }
 
+static cudaError_t enqueue_grids(const osd_step *step, const osd_bound_frame *bound, osd_data kind,
+                                 frame_queue *frame) {
+    cudaError_t result = cudaSuccess;
+    for (uint32_t first = 0; result == cudaSuccess && first < bound->ends[kind].length; first += OSD_GRID_COMPONENTS) {
+        const osd_grid_job job = osd_step_grid_job(step, bound, kind, first, OSD_GRID_COMPONENTS);
+        result = osd_enqueue_stars(&job, next_in(frame));
+        if (result == cudaSuccess) result = osd_enqueue_strips(&job, next_in(frame));
+        if (result == cudaSuccess && job.grids.merged_count != 0)
+            result = osd_enqueue_merged_faces(&job, next_in(frame));
+        if (result == cudaSuccess && job.grids.merged_count != job.grids.face_count)
+            result = osd_enqueue_grid_faces(&job, next_in(frame));
+    }
+    return result;
+}
+
 static cudaError_t enqueue_step(const osd_step *step, const device_tables *extra, const osd_bound_frame *bound,
                                 frame_queue *frame) {
     const osd_transfer data[OSD_DATA_KINDS] = {osd_step_transfer(step, bound, OSD_VERTEX_DATA),
@@ -208,7 +237,9 @@ static cudaError_t enqueue_step(const osd_step *step, const device_tables *extra
     for (osd_data kind = OSD_VERTEX_DATA; result == cudaSuccess && kind < OSD_DATA_KINDS; ++kind) {
         if (data[kind].length == 0) continue;
         const osd_tangent_sinks tangents = osd_step_tangents(step, bound, kind);
-        if (step->kind == OSD_STEP_GATHER && step->gather.rows != NULL && kind == OSD_VERTEX_DATA)
+        if (step->kind == OSD_STEP_GRIDS)
+            result = enqueue_grids(step, bound, kind, frame);
+        else if (step->kind == OSD_STEP_GATHER && step->gather.rows != NULL && kind == OSD_VERTEX_DATA)
             result = osd_enqueue_limit(&step->gather, data, &tangents, next_in(frame));
         else if (osd_wants_tangents(&tangents))
             result = osd_enqueue_leap_with_tangents(&step->leap, data, &tangents, next_in(frame));
@@ -225,16 +256,33 @@ static cudaError_t enqueue_step(const osd_step *step, const device_tables *extra
     return result;
 }
 
+/* Than the leap beside them. Their borders cost as much as small faces' insides, but their normals are cheap. */
+static bool grids_are_faster(const osd_plan *plan, const osd_bound_frame *frame) {
+    enum { LEAST_PLAIN_DEPTH = 5 };
+    const osd_tables *t = plan->tables;
+    if (t->beside == NULL || t->has_one_order) return true;
+    if (osd_wants_tangents(&frame->tangents)) return t->leap.depth > OSD_SHALLOW_DEPTH;
+    return t->beside->grids.depth + (t->beside->grids.merged_count != 0) >= LEAST_PLAIN_DEPTH;
+}
+
 osd_status osd_cuda_run(osd_cuda_evaluator *evaluator, const osd_device_frame *frame, cudaStream_t stream,
                         osd_error *error) {
     const osd_bound_frame bound = osd_plan_bind(&evaluator->plan, frame, evaluator->scratch, evaluator->edit_values);
-    if (bound.ends[OSD_VERTEX_DATA].length + bound.ends[OSD_VARYING_DATA].length == 0) return OSD_OK;
+    if (bound.ends[OSD_VERTEX_DATA].length + bound.ends[OSD_VARYING_DATA].length + bound.fixed.length == 0)
+        return OSD_OK;
     osd_cuda_scope scope;
     OSD_TRY(osd_cuda_push_device(evaluator->device, &scope, error));
     frame_queue queue = begin_frame(evaluator, stream);
     cudaError_t result = cudaSuccess;
-    for (uint32_t i = 0; result == cudaSuccess && i < evaluator->plan.step_count; ++i)
+    const uint32_t widest = grids_are_faster(&evaluator->plan, &bound) ? OSD_GRID_COMPONENTS : 0;
+    const osd_route route = osd_plan_route(&evaluator->plan, &bound, widest);
+    for (uint32_t i = route.first; result == cudaSuccess && i < route.end; ++i)
         result = enqueue_step(&evaluator->plan.steps[i], &evaluator->extra[i], &bound, &queue);
+    const bool is_copied = route.by_grids && osd_vertex_layout_of(&bound.ends[OSD_VERTEX_DATA], &bound.tangents,
+                                                                  &bound.fixed) == OSD_WHOLE_VERTICES;
+    const osd_gather copy = osd_fixed_remainder(&evaluator->plan, route, is_copied);
+    if (result == cudaSuccess && bound.fixed.length != 0 && copy.count != 0)
+        result = osd_enqueue_gather(&copy, &bound.fixed, next_in(&queue));
     return osd_cuda_pop_device(scope, osd_cuda_check(result, "launch a kernel", error));
 }
 

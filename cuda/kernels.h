@@ -6,6 +6,7 @@
 #include "base/frame.h"
 #include "kernels/backward.h"
 #include "kernels/gather.h"
+#include "kernels/grids.h"
 #include "kernels/rules.h"
 #include "kernels/sample.h"
 
@@ -40,6 +41,26 @@ OSD_RULE uint32_t osd_part_faces(const osd_leap *leap) {
     return faces;
 }
 
+/* How a vertex lies in the output, which decides the width of the stores. */
+typedef enum osd_vertex_layout {
+    OSD_BARE_VERTICES,   /* with no tangents or normals */
+    OSD_SHADED_VERTICES, /* a position and then its normal, as three aligned pairs */
+    OSD_WHOLE_VERTICES,  /* those and then two floats of fixed data, as two aligned fours */
+    OSD_OTHER_VERTICES
+} osd_vertex_layout;
+
+static inline osd_vertex_layout osd_vertex_layout_of(const osd_transfer *data, const osd_tangent_sinks *tangents,
+                                                     const osd_transfer *fixed) {
+    const uintptr_t alignment = (uintptr_t)data->to | data->to_stride * sizeof(float);
+    if (!osd_wants_tangents(tangents)) return OSD_BARE_VERTICES;
+    if (tangents->du.data != NULL || tangents->dv.data != NULL || tangents->normals.data != data->to + 3 ||
+        tangents->normals.stride != data->to_stride || alignment % 8 != 0)
+        return OSD_OTHER_VERTICES;
+    const bool is_whole = fixed->length == 2 && fixed->to == data->to + 6 && fixed->to_stride == data->to_stride &&
+                          alignment % 16 == 0 && ((uintptr_t)fixed->from | fixed->from_stride * sizeof(float)) % 8 == 0;
+    return is_whole ? OSD_WHOLE_VERTICES : OSD_SHADED_VERTICES;
+}
+
 /* Whether the code that the current device runs can do that waiting. */
 cudaError_t osd_kernels_can_overlap(bool *out);
 
@@ -61,6 +82,10 @@ cudaError_t osd_enqueue_limit(const osd_gather *gather, const osd_transfer *data
                               osd_queue queue);
 cudaError_t osd_enqueue_leap_with_tangents(const osd_leap_step *step, const osd_transfer *data,
                                            const osd_tangent_sinks *tangents, osd_queue queue);
+/* The three passes of grids, for this many components at most. They copy fixed data only into whole vertices. */
+enum { OSD_GRID_COMPONENTS = 3 };
+typedef cudaError_t osd_grid_launcher(const osd_grid_job *job, osd_queue queue);
+osd_grid_launcher osd_enqueue_stars, osd_enqueue_strips, osd_enqueue_merged_faces, osd_enqueue_grid_faces; /* in turn */
 cudaError_t osd_enqueue_sums(const osd_sparse *sums, bool adds, const osd_transfer *data, osd_queue queue);
 cudaError_t osd_enqueue_partials(const osd_leap_step *step, const osd_transfer *data, osd_queue queue);
 
@@ -72,8 +97,7 @@ typedef struct osd_sample_room {
 size_t osd_sample_room_floats(const osd_pieces *pieces);
 cudaError_t osd_enqueue_samples(const osd_sample_job *job, bool spread, osd_sample_room room, osd_queue queue);
 
-cudaError_t osd_enqueue_indices(const osd_numbering *numbering, const osd_face_run *runs, uint32_t run_count,
-                                uint32_t face_count, uint32_t *out, osd_queue queue);
+cudaError_t osd_enqueue_indices(const osd_index_job *job, uint32_t *out, osd_queue queue);
 
 #ifdef __cplusplus
 }

@@ -24,6 +24,45 @@ static __device__ __forceinline__ void await_earlier_work() {
 #endif
 }
 
+// The same, but a successor that starts knows that the earlier work is done.
+static __device__ __forceinline__ void await_then_let_start() {
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 900
+    asm volatile("griddepcontrol.wait;" ::: "memory");
+    asm volatile("griddepcontrol.launch_dependents;");
+#endif
+}
+
+// A streaming store under a predicate, where the compiler would otherwise branch round each of a run of them.
+#define OSD_STORE_IF(shape, operands, ...)                                                                             \
+    asm volatile("{ .reg .pred p; setp.ne.u32 p, %0, 0; @p st.global.cs" shape " [%1], " operands                      \
+                 "; }" ::"r"(uint32_t{wanted}),                                                                        \
+                 "l"(to), __VA_ARGS__)
+
+static __device__ __forceinline__ void store_if(bool wanted, float *to, float v) { OSD_STORE_IF(".f32", "%2", "f"(v)); }
+static __device__ __forceinline__ void store_if(bool wanted, float2 *to, float2 v) {
+    OSD_STORE_IF(".v2.f32", "{%2, %3}", "f"(v.x), "f"(v.y));
+}
+static __device__ __forceinline__ void store_if(bool wanted, float4 *to, float4 v) {
+    OSD_STORE_IF(".v4.f32", "{%2, %3, %4, %5}", "f"(v.x), "f"(v.y), "f"(v.z), "f"(v.w));
+}
+
+// Stores `Length` words from each lane, at its `item` unless that is OSD_NONE. They pass through shared memory, so that
+// neighbouring lanes write neighbouring words, and whole sectors where the output has no gaps. The stores are
+// marked as streaming, so that they do not push the tables out of the cache. Only the first `kept` words are stored.
+template <uint32_t Length, typename Word>
+static __device__ __forceinline__ void store_together(Word *out, uint32_t stride, uint32_t item, const Word *own,
+                                                      Word *stage, uint32_t kept = Length) {
+    __syncwarp();
+#pragma unroll
+    for (uint32_t i = 0; i < Length; ++i) stage[Length * lane_number() + i] = own[i];
+    __syncwarp();
+#pragma unroll
+    for (uint32_t i = 0; i < Length; ++i) {
+        const uint32_t word = warp_size * i + lane_number(), at = __shfl_sync(whole_warp, item, word / Length);
+        if (at != OSD_NONE && word % Length < kept) __stcs(out + size_t{at} * stride + word % Length, stage[word]);
+    }
+}
+
 struct block_shape {
     block_shape(uint32_t threads, uint32_t shared_bytes = 0) : threads(threads), shared_bytes(shared_bytes) {}
     uint32_t threads, shared_bytes;

@@ -57,15 +57,24 @@ __global__ __launch_bounds__(stencil_threads) void stencil_rows(const osd_stenci
     for (uint32_t c = 0; c < Columns; ++c) data.to[size_t{row} * data.to_stride + components[c]] = origins[c] + sums[c];
 }
 
-__global__ void face_corners(const osd_numbering numbering, const osd_face_run *runs, uint32_t run_count,
-                             uint32_t face_count, uint32_t *out) {
-    const uint32_t first = blockIdx.x * plain_threads, count = osd_min(plain_threads, face_count - first);
-    for (uint32_t i = threadIdx.x; i < count * numbering.face_size; i += plain_threads) {
-        const uint32_t output = first + i / numbering.face_size;
-        const osd_face_run *run = osd_run_of(runs, run_count, output);
-        out[size_t{first} * numbering.face_size + i] =
-            osd_numbering_corner(&numbering, run->first_face + (output - run->first_output), i % numbering.face_size);
-    }
+// A thread makes the indices of one face: its three or four corners, or the six of a quad's two triangles.
+template <uint32_t Length> __global__ void face_corners(const osd_index_job job, uint32_t *out) {
+    constexpr uint32_t size = Length == 3 ? 3 : 4;
+    __shared__ uint32_t stages[plain_threads / warp_size][Length * warp_size];
+    const uint32_t output = blockIdx.x * plain_threads + threadIdx.x, real = osd_min(output, job.face_count - 1);
+    const osd_face_run *run = osd_run_of(job.runs, job.run_count, real);
+    const uint32_t face = run->first_face + (real - run->first_output);
+    const osd_numbering &n = job.numbering;
+    const osd_placement placement = osd_place_descendant(size, face, n.depth, 1);
+    uint32_t c[4] = {};
+#pragma unroll
+    for (uint32_t k = 0; k < size; ++k) // osd_numbering_corner, with the face placed only once
+        c[k] = n.maps == nullptr ? n.corners[size_t{face} * size + k]
+                                 : osd_map_point(&n.maps[face >> 2 * n.depth], size, 1u << n.depth,
+                                                 osd_place(placement, osd_grid_corner(size, k, 1)));
+    const uint32_t fan[6] = {c[0], c[1], c[2], c[0], c[2], c[3]};
+    store_together<Length>(out, Length, output == real ? output : OSD_NONE, Length == 6 ? fan : c,
+                           stages[threadIdx.x / warp_size]);
 }
 
 } // namespace
@@ -89,8 +98,9 @@ extern "C" cudaError_t osd_enqueue_stencils(const osd_stencils *stencils, const 
     return enqueue(kernels[columns - 1], grid, stencil_threads, queue, *stencils, *data);
 }
 
-extern "C" cudaError_t osd_enqueue_indices(const osd_numbering *numbering, const osd_face_run *runs, uint32_t run_count,
-                                           uint32_t face_count, uint32_t *out, osd_queue queue) {
-    return enqueue(face_corners, osd_divide_up(face_count, plain_threads), plain_threads, queue, *numbering, runs,
-                   run_count, face_count, out);
+extern "C" cudaError_t osd_enqueue_indices(const osd_index_job *job, uint32_t *out, osd_queue queue) {
+    const auto kernel = job->numbering.face_size == 3 ? face_corners<3>
+                        : job->as_triangles           ? face_corners<6>
+                                                      : face_corners<4>;
+    return enqueue(kernel, osd_divide_up(job->face_count, plain_threads), plain_threads, queue, *job, out);
 }

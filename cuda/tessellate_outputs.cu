@@ -47,22 +47,6 @@ struct run {
     __device__ void skip_to(uint32_t item) { first = item, range = __shfl_sync(whole_warp, range, 0); }
 };
 
-// Stores `Length` words from each lane, at its `item` unless that is OSD_NONE. They pass through shared memory, so that
-// neighbouring lanes write neighbouring words, and whole sectors where the output has no gaps. The stores are
-// marked as streaming, so that they do not push the tables out of the cache.
-template <uint32_t Length, typename Word>
-__device__ void store_together(Word *out, uint32_t stride, uint32_t item, const Word *own, Word *stage) {
-    __syncwarp();
-#pragma unroll
-    for (uint32_t i = 0; i < Length; ++i) stage[Length * lane_number() + i] = own[i];
-    __syncwarp();
-#pragma unroll
-    for (uint32_t i = 0; i < Length; ++i) {
-        const uint32_t word = warp_size * i + lane_number(), at = __shfl_sync(whole_warp, item, word / Length);
-        if (at != OSD_NONE) __stcs(out + size_t{at} * stride + word % Length, stage[word]);
-    }
-}
-
 // ---- Vertices ----
 
 // Normals that follow their positions in an aligned buffer go with them, two floats at a time.

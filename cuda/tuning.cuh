@@ -52,6 +52,13 @@ constexpr uint32_t partial_points = 2592;
 constexpr uint32_t partial_unroll = 4;
 constexpr uint32_t sum_batch = 8;
 constexpr uint32_t sum_least_terms = 4;
+// By grids.
+constexpr uint32_t star_blocks = 4;
+constexpr uint32_t strip_threads = 128; // 256 is the same
+constexpr uint32_t strip_points = 256;  // of the last level, in a block; 128 is the same
+constexpr uint32_t face_threads = 64;   // at least; 32 is the same
+constexpr uint32_t face_steps = 8;      // rows of cells that a group climbs; 16 is 10% slower for positions
+constexpr uint32_t plain_face_threads = 1024, masked_face_threads = 512; // on a processor
 // Anywhere on Bigguy, in billions of points a second.
 constexpr uint32_t sample_threads = 128;
 constexpr uint32_t sample_blocks = 6;       // 3.7; 4 gives 3.4, and 8 gives 2.9

@@ -7,6 +7,11 @@ const char *app_scheme_name(osd_scheme scheme) {
     return scheme == OSD_SCHEME_LOOP ? "loop" : scheme == OSD_SCHEME_BILINEAR ? "bilinear" : "catmark";
 }
 
+const char *app_method_name(osd_method method) {
+    static const char *const names[] = {"auto", "levels", "leap", "grids"};
+    return names[method];
+}
+
 bool app_takes(const app_command *command, app_flag flag) {
     const app_flag *taken = command->flags;
     while (*taken != APP_END && *taken != flag) ++taken;

@@ -211,5 +211,6 @@ bool app_keeps_scene(const app_options *options);
 osd_status app_read_cage(app_job *job, const char *path);
 
 const char *app_scheme_name(osd_scheme scheme);
+const char *app_method_name(osd_method method);
 
 #endif

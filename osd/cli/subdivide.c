@@ -95,7 +95,7 @@ static void report(const work *w, const char *prefix) {
     else if (w->method == OSD_METHOD_AUTO)
         fprintf(stderr, "unchanged)\n");
     else
-        fprintf(stderr, "%s on %s)\n", w->method == OSD_METHOD_LEAP ? "leap" : "levels", device.name);
+        fprintf(stderr, "%s on %s)\n", app_method_name(w->method), device.name);
 }
 
 static void warn_of_deep_edits(const app_job *job) {

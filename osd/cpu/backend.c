@@ -72,6 +72,7 @@ static osd_status tessellate(osd_device *device, const osd_tess_job *job, osd_er
 
 const osd_backend_ops osd_cpu_backend = {.name = "cpu",
                                          .shares_host_memory = true,
+                                         .runs_grids = true,
                                          .open = succeed,
                                          .describe = describe,
                                          .wait = succeed,

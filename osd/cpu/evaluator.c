@@ -1,6 +1,7 @@
 /* Runs a plan on the context's threads. Each point has one writer, so the thread count cannot change a bit. */
 #include "cpu/evaluator.h"
 
+#include "cpu/grids.h"
 #include "cpu/leap.h"
 #include "cpu/transpose.h"
 
@@ -65,8 +66,18 @@ static void run_stencils(void *argument, uint32_t begin, uint32_t end) {
     }
 }
 
-static void run_step(osd_progress *progress, step_job *job, const float *edit_values) {
+static void run_grids(osd_progress *progress, const step_job *job, const osd_bound_frame *bound) {
+    const float start = progress->from, end = progress->to, share = (end - start) / (float)job->data.length;
+    for (uint32_t first = 0; first < job->data.length; first += OSD_XYZ_LANES) {
+        progress->from = start + share * (float)first;
+        progress->to = fminf(progress->from + share * OSD_XYZ_LANES, end);
+        osd_cpu_grids(progress, osd_step_grid_job(job->step, bound, job->kind, first, OSD_XYZ_LANES));
+    }
+}
+
+static void run_step(osd_progress *progress, step_job *job, const osd_bound_frame *bound) {
     const osd_step *step = job->step;
+    const float *edit_values = bound->edit_values;
     switch (step->kind) {
     case OSD_STEP_LEVEL: {
         const float start = progress->from, share = (progress->to - start) / OSD_LEVEL_PASSES;
@@ -93,6 +104,7 @@ static void run_step(osd_progress *progress, step_job *job, const float *edit_va
     case OSD_STEP_LEAP:
         osd_cpu_leap(progress, (osd_leap_job){&step->leap, job->kind, &job->data, &job->tangents});
         break;
+    case OSD_STEP_GRIDS: run_grids(progress, job, bound); break;
     }
 }
 
@@ -100,7 +112,8 @@ osd_status osd_cpu_run(osd_evaluator *evaluator, const osd_device_frame *frame, 
     const osd_plan *plan = &evaluator->plans->forward;
     const osd_bound_frame bound = osd_plan_bind(plan, frame, evaluator->scratch, plan->tables->edit_values);
     osd_progress progress = {.context = evaluator->plans->pool.context, .stage = OSD_STAGE_REFINING};
-    for (uint32_t i = 0; i < plan->step_count; ++i)
+    const osd_route route = osd_plan_route(plan, &bound, OSD_XYZ_LANES);
+    for (uint32_t i = route.first; i < route.end; ++i)
         for (osd_data kind = OSD_VERTEX_DATA; kind < OSD_DATA_KINDS; ++kind) {
             if (bound.ends[kind].length == 0) continue;
             step_job job = {.step = &plan->steps[i],
@@ -109,9 +122,13 @@ osd_status osd_cpu_run(osd_evaluator *evaluator, const osd_device_frame *frame, 
                             .tangents = osd_step_tangents(&plan->steps[i], &bound, kind)};
             const bool more = kind == OSD_VERTEX_DATA && bound.ends[OSD_VARYING_DATA].length != 0;
             progress.from = progress.to;
-            progress.to = ((float)i + (more ? 0.5f : 1)) / (float)plan->step_count;
-            run_step(&progress, &job, bound.edit_values);
+            progress.to = ((float)(i - route.first) + (more ? 0.5f : 1)) / (float)(route.end - route.first);
+            run_step(&progress, &job, &bound);
         }
+    const bool is_copied = route.by_grids && bound.ends[OSD_VERTEX_DATA].length != 0;
+    const osd_step copy = {OSD_STEP_GATHER, .gather = osd_fixed_remainder(plan, route, is_copied)};
+    progress.from = progress.to;
+    if (bound.fixed.length != 0) run_step(&progress, &(step_job){&copy, .data = bound.fixed}, &bound);
     return progress.cancelled ? OSD_CANCELLED(error) : OSD_OK;
 }
 

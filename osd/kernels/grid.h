@@ -106,4 +106,13 @@ OSD_RULE const osd_face_run *osd_run_of(const osd_face_run *runs, uint32_t count
     return runs;
 }
 
+/* The index buffer of some runs of faces. */
+typedef struct osd_index_job {
+    osd_numbering numbering;
+    const osd_face_run *runs;
+    uint32_t run_count, face_count;
+    uint64_t corner_count; /* in the numbering's list, if it has one */
+    bool as_triangles;     /* a quad is then a fan from its first corner */
+} osd_index_job;
+
 #endif

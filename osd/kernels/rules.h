@@ -12,7 +12,8 @@
 
 /* The masks are those of Catmull and Clark (1978) and Loop (1987), with the semi-sharp creases of DeRose, Kass and
  * Truong (1998). A crease is a uniform cubic B-spline curve, whose vertex mask is (1, 6, 1) / 8. */
-#define OSD_CREASE_WEIGHT 0.125f /* of each of the two neighbours along a crease */
+#define OSD_CREASE_WEIGHT 0.125f           /* of each of the two neighbours along a crease */
+#define OSD_CREASE_LIMIT_WEIGHT (1.0f / 6) /* its limit mask is (1, 4, 1) / 6 */
 
 /* One component of every vertex in a buffer. */
 typedef struct osd_column {
@@ -88,6 +89,15 @@ OSD_RULE float osd_loop_ring_weight(uint32_t valence) {
     const float root = 0.375f + 0.25f * cosf(6.28318530718f / (float)valence);
     return (0.625f - root * root) / (float)valence;
 }
+
+/* The limit position is the left eigenvector of the subdivision matrix for eigenvalue 1. At valence n, Loop gives each
+ * neighbour 1 / (n + 3 / (8 beta)). */
+OSD_RULE float osd_loop_limit_weight(uint32_t valence) {
+    return 1 / ((float)valence + 0.375f / osd_loop_ring_weight(valence));
+}
+
+/* Catmull-Clark gives (n^2 v + 4 sum(neighbours) + sum(opposite corners)) / (n (n + 5)). This is a corner's weight. */
+OSD_RULE float osd_catmark_limit_weight(uint32_t valence) { return 1 / ((float)valence * (float)(valence + 5)); }
 
 /* How far the smooth rules move a vertex that lies at `origin`. A Catmull-Clark ring alternates neighbours and face
  * points. The regular valence has a branch of its own, whose loop the compiler can unroll. */

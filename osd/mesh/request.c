@@ -42,7 +42,7 @@ static osd_counts next_counts(osd_counts now, osd_scheme scheme) {
                         .corners = 4 * now.corners};
 }
 
-static void count_levels(osd_request *request) {
+void osd_request_count(osd_request *request) {
     const osd_topology *cage = osd_request_cage(request);
     request->counts[0] = (osd_counts){cage->vertex_count, cage->edge_count, cage->face_count, cage->corner_count};
     for (uint32_t level = 0; level < request->level_count; ++level)
@@ -73,7 +73,7 @@ static const char *disputed_rule(osd_disputes disputes, const osd_tables_desc *d
 osd_status osd_request_read(const osd_mesh *mesh, const osd_tables_desc *desc, osd_request *out, osd_error *error) {
     osd_tables_desc d;
     OSD_TRY(OSD_STRUCT_READ(osd_tables_desc, varying, &d, desc, error));
-    if ((uint32_t)d.scheme > OSD_SCHEME_BILINEAR || (uint32_t)d.method > OSD_METHOD_LEAP ||
+    if ((uint32_t)d.scheme > OSD_SCHEME_BILINEAR || (uint32_t)d.method > OSD_METHOD_GRIDS ||
         (uint32_t)d.boundary > OSD_BOUNDARY_CORNER || (uint32_t)d.creasing > OSD_CREASING_CHAIKIN ||
         (uint32_t)d.triangles > OSD_TRIANGLES_SMOOTH)
         return OSD_FAIL(error, OSD_ERROR_INPUT, "scheme, method, boundary, creasing or triangles is unknown");
@@ -103,7 +103,7 @@ osd_status osd_request_read(const osd_mesh *mesh, const osd_tables_desc *desc, o
                       .whole_last_level = d.limit != 0 || d.tangents != 0,
                       .split = d.split,
                       .channel = d.channel};
-    count_levels(out);
+    osd_request_count(out);
     return OSD_OK;
 }
 
@@ -119,7 +119,7 @@ bool osd_request_cut(osd_request *request, osd_pool *pool) {
     if (creases) osd_mark_creases(cage, request->rules.scheme, cut.edges);
     if (!osd_cut_make(&cage->topology, creases ? NULL : values, pool, &cut)) return false;
     request->cut = cut;
-    count_levels(request);
+    osd_request_count(request);
     return channel == NULL || osd_channel_lock(cage, &request->channel, pool, &cut);
 }
 

@@ -18,17 +18,21 @@ typedef struct osd_request {
     bool whole_last_level; /* its edges and sharpness are needed too */
     bool keeps_levels;     /* with that, they are not folded into stencils */
     osd_split split;
-    osd_channel channel;                  /* its interpolation is never DEFAULT */
-    osd_cut cut;                          /* has edges once a split or a channel has been cut */
+    osd_channel channel;             /* its interpolation is never DEFAULT */
+    osd_cut cut;                     /* has edges once a split or a channel has been cut */
+    const osd_topology *output_cage; /* for grids of a channel: if not NULL, a finer cut, which numbers the output */
     osd_counts counts[OSD_MAX_LEVEL + 1]; /* of each level of the output */
 } osd_request;
 
 osd_status osd_request_read(const osd_mesh *mesh, const osd_tables_desc *desc, osd_request *out, osd_error *error);
 /* Cuts the cage if the request has a split or a channel, and counts again. */
 bool osd_request_cut(osd_request *request, osd_pool *pool);
+/* Counts the levels of the output. */
+void osd_request_count(osd_request *request);
 
 /* The cage whose vertices and edges number the output. */
 static inline const osd_topology *osd_request_cage(const osd_request *request) {
+    if (request->output_cage != NULL) return request->output_cage;
     return request->cut.edges != NULL ? &request->cut.topology : &request->mesh->cage.topology;
 }
 

@@ -40,6 +40,11 @@ osd_status osd_frame_validate(osd_frame_limits limits, osd_device_frame *f, osd_
     if (f->edit_values.length > 1 || f->edit_values.stride > 1)
         return OSD_FAIL(error, OSD_ERROR_INPUT, "the edit values must be packed, with length 1");
     OSD_TRY(osd_view_validate("edit value", "input", &f->edit_values, limits.tables->edit_value_count, error));
+    const uint32_t count = limits.tables->info.vertex_count;
+    if (f->fixed.length > OSD_MAX_WIDTH)
+        return OSD_FAIL(error, OSD_ERROR_LIMIT, "the fixed data has length %u; the limit is %u", f->fixed.length,
+                        OSD_MAX_WIDTH);
+    OSD_TRY(osd_views_validate("fixed", &f->fixed, count, &f->refined_fixed, count, error));
     OSD_TRY(validate_data(limits, OSD_VERTEX_DATA, &f->cage, &f->refined, error));
     return validate_data(limits, OSD_VARYING_DATA, &f->cage_varying, &f->refined_varying, error);
 }
@@ -65,7 +70,9 @@ osd_status osd_frame_read(osd_frame_limits limits, const osd_frame *given, osd_d
                               .du = OSD_VIEW_OF(f.du),
                               .dv = OSD_VIEW_OF(f.dv),
                               .normals = OSD_VIEW_OF(f.normals),
-                              .edit_values = {(uintptr_t)f.edit_values, .length = f.edit_values != NULL}};
+                              .edit_values = {(uintptr_t)f.edit_values, .length = f.edit_values != NULL},
+                              .fixed = OSD_VIEW_OF(f.fixed),
+                              .refined_fixed = OSD_VIEW_OF(f.refined_fixed)};
     return osd_frame_validate(limits, out, error);
 }
 

@@ -21,6 +21,7 @@ struct osd_tess_job;
 typedef struct osd_backend_ops {
     const char *name;
     bool shares_host_memory;
+    bool runs_grids; /* otherwise it leaves out a plan's steps by grids, and is given no plan that has only those */
     /* Fails with OSD_ERROR_UNAVAILABLE if the device is not there, and then nothing else is called. It may set `state`.
      */
     osd_status (*open)(osd_device *device, osd_error *error);
@@ -43,6 +44,8 @@ typedef struct osd_backend_ops {
     osd_status (*run)(osd_device *device, osd_loaded_plans *loaded, const osd_device_frame *frame, osd_error *error);
     osd_status (*transpose)(osd_device *device, osd_loaded_plans *loaded, const osd_device_gradient *gradient,
                             osd_error *error);
+    /* Writes the indices of a job whose tables are the host's, and waits. It may be NULL. */
+    osd_status (*write_indices)(osd_device *device, const osd_index_job *job, const osd_buffer *out, osd_error *error);
 
     /* The job's pointers are handles. Each may be NULL: for a backend that has nothing to make before a tessellator,
      * for one that needs no bytes of `room` for these tables, and for one that cannot tessellate. */

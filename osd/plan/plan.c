@@ -12,7 +12,7 @@ static osd_region take_scratch(osd_plan *plan, uint32_t vertex_count) {
 }
 
 static osd_step *add_step(osd_plan *plan, osd_step_kind kind, osd_region from, osd_region to) {
-    OSD_ASSERT(plan->step_count < OSD_MOST_STEPS);
+    OSD_ASSERT(plan->step_count < OSD_COUNT_OF(plan->steps));
     OSD_ASSERT(to.buffer != OSD_BUFFER_CAGE);
     osd_step *step = &plan->steps[plan->step_count++];
     *step = (osd_step){.kind = kind, .from = from, .to = to};
@@ -34,8 +34,7 @@ static void add_edits(osd_plan *plan, const osd_level_tables *level, osd_region 
 }
 
 /* Returns where level k ends up: in the refined buffer if `in_place`. */
-static osd_region reach_level_k(osd_plan *plan, bool in_place) {
-    const osd_tables *tables = plan->tables;
+static osd_region reach_level_k(osd_plan *plan, const osd_tables *tables, bool in_place) {
     osd_region at = {OSD_BUFFER_CAGE, 0};
     const osd_gather copy = tables->entry;
     if (in_place && tables->level_count == 0)
@@ -63,7 +62,7 @@ static osd_region reach_level_k(osd_plan *plan, bool in_place) {
 static bool plan_leap(osd_plan *plan, osd_pool *pool) {
     const osd_tables *tables = plan->tables;
     const bool stable = plan->order == OSD_ORDER_STABLE;
-    const osd_region start = reach_level_k(plan, false);
+    const osd_region start = reach_level_k(plan, tables, false);
     osd_gather loose = tables->loose, out = tables->detour.out;
     if (stable) {
         loose.targets = tables->loose_stable;
@@ -88,6 +87,21 @@ static bool plan_leap(osd_plan *plan, osd_pool *pool) {
     return true;
 }
 
+/* A frame takes one route, so the two share the scratch. */
+static void plan_grids(osd_plan *plan, const osd_tables *tables) {
+    const uint32_t other_steps = plan->step_count;
+    const uint64_t other_scratch = plan->scratch_vertices;
+    plan->scratch_vertices = 0;
+    const osd_region start = reach_level_k(plan, tables, false);
+    osd_gather loose = tables->loose;
+    loose.targets = tables->loose_stable;
+    add_step(plan, OSD_STEP_GRIDS, start, refined)->grids = tables->grids;
+    add_gather(plan, loose, start, refined);
+    plan->grid_step_count = plan->step_count - other_steps, plan->step_count = other_steps;
+    if (other_scratch > plan->scratch_vertices) plan->scratch_vertices = other_scratch;
+    plan->grid_room = osd_grid_room(&tables->grids);
+}
+
 static const uint32_t *renumber(const uint32_t *list, uint32_t count, const uint32_t *numbers, osd_pool *pool) {
     uint32_t *out = OSD_NEW(pool, uint32_t, count);
     for (uint32_t i = 0; out != NULL && i < count; ++i) out[i] = numbers[list[i]];
@@ -98,7 +112,7 @@ static osd_status plan_levels(osd_plan *plan, osd_pool *pool, osd_error *error) 
     const osd_tables *tables = plan->tables;
     const bool renumbered = plan->order == OSD_ORDER_STABLE && tables->level_count != 0;
     const bool in_place = !renumbered && tables->exit.sources == NULL && !plan->gradients;
-    const osd_region last = reach_level_k(plan, in_place);
+    const osd_region last = reach_level_k(plan, tables, in_place);
     osd_gather exit = tables->exit, seam_copies = tables->seam_copies[OSD_ORDER_EVALUATION];
     exit.count = tables->info.vertex_count;
     if (renumbered) {
@@ -138,13 +152,18 @@ osd_status osd_plan_make(const osd_tables *tables, const osd_evaluator_desc *des
     if (d.varying_width != 0 && !tables->varying)
         return OSD_FAIL(error, OSD_ERROR_INPUT, "varying data needs tables that were built with `varying` set");
     OSD_TRY(check_transposed(tables, d.transposed, error));
+    if (d.gradients != 0 && tables->info.method == OSD_METHOD_GRIDS)
+        return OSD_FAIL(error, OSD_ERROR_INPUT, "grids have no transpose; build the tables with another method");
     *out = (osd_plan){.tables = tables,
-                      .order = d.order,
+                      .order = tables->has_one_order ? OSD_ORDER_STABLE : d.order,
                       .widths = {d.vertex_width, d.varying_width},
                       .gradients = d.gradients != 0,
                       .transposed = d.transposed};
     if (tables->info.method == OSD_METHOD_LEVELS) return plan_levels(out, pool, error);
-    return plan_leap(out, pool) ? OSD_OK : OSD_NO_MEMORY(error);
+    if (tables->info.method == OSD_METHOD_LEAP && !plan_leap(out, pool)) return OSD_NO_MEMORY(error);
+    const osd_tables *grids = tables->info.method == OSD_METHOD_GRIDS ? tables : tables->beside;
+    if (grids != NULL && out->order == OSD_ORDER_STABLE) plan_grids(out, grids);
+    return OSD_OK;
 }
 
 osd_bound_frame osd_plan_bind(const osd_plan *plan, const osd_device_frame *f, float *scratch,
@@ -153,12 +172,43 @@ osd_bound_frame osd_plan_bind(const osd_plan *plan, const osd_device_frame *f, f
         .ends = {osd_transfer_of(f->cage, f->refined), osd_transfer_of(f->cage_varying, f->refined_varying)},
         .tangents = {{osd_view_address(f->du), f->du.stride},
                      {osd_view_address(f->dv), f->dv.stride},
-                     {osd_view_address(f->normals), f->normals.stride}}};
+                     {osd_view_address(f->normals), f->normals.stride}},
+        .fixed = osd_transfer_of(f->fixed, f->refined_fixed),
+        .grid_room = scratch + osd_plan_room_start(plan)};
     out.scratch[OSD_VERTEX_DATA] = scratch;
     out.scratch[OSD_VARYING_DATA] = scratch + plan->scratch_vertices * plan->widths[OSD_VERTEX_DATA];
     if (f->skip_edits == 0)
         out.edit_values = f->edit_values.length != 0 ? osd_view_address(f->edit_values) : edit_values;
     return out;
+}
+
+/* Tangents along a cage's edge, and a bilinear surface's normals there, are those of the face that its location names,
+ * which the leap chose. */
+osd_route osd_plan_route(const osd_plan *plan, const osd_bound_frame *frame, uint32_t widest) {
+    const osd_route by_grids = {plan->step_count, plan->step_count + plan->grid_step_count, true};
+    if (plan->step_count == 0 && plan->grid_step_count != 0) return by_grids;
+    const osd_tangent_sinks *t = &frame->tangents;
+    const bool suits = plan->grid_step_count != 0 && widest != 0 && t->du.data == NULL && t->dv.data == NULL &&
+                       (t->normals.data == NULL || !plan->tables->beside->grids.linear) &&
+                       osd_max(frame->ends[OSD_VERTEX_DATA].length, frame->ends[OSD_VARYING_DATA].length) <= widest;
+    return suits ? by_grids : (osd_route){0, plan->step_count, false};
+}
+
+osd_grid_job osd_step_grid_job(const osd_step *step, const osd_bound_frame *frame, osd_data data, uint32_t first,
+                               uint32_t count) {
+    osd_grid_job job = {step->grids, osd_step_transfer(step, frame, data), osd_step_tangents(step, frame, data),
+                        .room = (osd_xyz *)(void *)frame->grid_room};
+    job.data.from += first, job.data.to += first, job.data.length = osd_min(count, job.data.length - first);
+    if (data == OSD_VARYING_DATA) job.grids.linear = true, job.grids.limit = false;
+    if (data == OSD_VERTEX_DATA && first == 0) job.fixed = frame->fixed;
+    return job;
+}
+
+osd_gather osd_fixed_remainder(const osd_plan *plan, osd_route route, bool by_grids) {
+    if (!by_grids) return (osd_gather){.count = plan->tables->info.vertex_count};
+    const osd_step *last = &plan->steps[route.end - 1];
+    if (last->kind != OSD_STEP_GATHER) return (osd_gather){0};
+    return (osd_gather){last->gather.targets, last->gather.targets, .count = last->gather.count};
 }
 
 osd_transfer osd_transfer_between(osd_transfer ends, float *scratch, osd_region from, osd_region to) {
@@ -183,6 +233,7 @@ osd_transfer osd_step_transfer(const osd_step *step, const osd_bound_frame *fram
 }
 
 osd_tangent_sinks osd_step_tangents(const osd_step *step, const osd_bound_frame *frame, osd_data data) {
-    const bool can = step->kind == OSD_STEP_LEAP || (step->kind == OSD_STEP_GATHER && step->gather.rows != NULL);
+    const bool can = step->kind == OSD_STEP_LEAP || step->kind == OSD_STEP_GRIDS ||
+                     (step->kind == OSD_STEP_GATHER && step->gather.rows != NULL);
     return can && data == OSD_VERTEX_DATA ? frame->tangents : (osd_tangent_sinks){0};
 }

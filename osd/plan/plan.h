@@ -16,7 +16,8 @@ typedef enum osd_step_kind {
     OSD_STEP_EDIT, /* changes `to` in place */
     OSD_STEP_GATHER,
     OSD_STEP_STENCIL,
-    OSD_STEP_LEAP
+    OSD_STEP_LEAP,
+    OSD_STEP_GRIDS
 } osd_step_kind;
 
 /* A step holds its tables by value, so that a device can swap the pointers for its own. */
@@ -28,12 +29,15 @@ typedef struct osd_step {
         osd_gather gather;
         osd_stencils stencils[OSD_DATA_KINDS];
         osd_leap_step leap;
+        osd_grids grids;
     };
 } osd_step;
 
 /* Two for each level and its edits, level 0 being the copy of the cage. Then the detour's levels, and room for its two
  * gathers, the loose vertices, the leap and the seam copies. */
 enum { OSD_MOST_STEPS = 2 * (OSD_MAX_LEVEL + 1) + OSD_LEAP_DEPTH + 6 };
+/* The same by grids: the levels, the loose vertices and the grids themselves. */
+enum { OSD_MOST_GRID_STEPS = 2 * OSD_MAX_LEVEL + 2 };
 
 /* Steps run in order. Each reads the cage or what an earlier one wrote, and none writes the cage. Regions of the
  * scratch never overlap, and hold packed vertices: all the vertex data first, and then all the varying data. */
@@ -44,15 +48,21 @@ typedef struct osd_plan {
     bool gradients; /* only the last steps write the refined buffer, so that their transposes only read it */
     osd_transposed transposed;
     uint64_t scratch_vertices;
-    uint32_t step_count;
-    osd_step steps[OSD_MOST_STEPS];
+    uint64_t grid_room; /* in points of four floats, after the rest of the scratch */
+    /* The steps by grids follow the others, and are another way to the same result. Tables of grids have only those. */
+    uint32_t step_count, grid_step_count;
+    osd_step steps[OSD_MOST_STEPS + OSD_MOST_GRID_STEPS];
 } osd_plan;
 
 osd_status osd_plan_make(const osd_tables *tables, const osd_evaluator_desc *desc, osd_pool *pool, osd_plan *out,
                          osd_error *error);
 
+static inline uint64_t osd_plan_room_start(const osd_plan *plan) {
+    return (plan->scratch_vertices * (plan->widths[OSD_VERTEX_DATA] + plan->widths[OSD_VARYING_DATA]) + 3) / 4 * 4;
+}
+
 static inline uint64_t osd_plan_scratch_floats(const osd_plan *plan) {
-    return plan->scratch_vertices * (plan->widths[OSD_VERTEX_DATA] + plan->widths[OSD_VARYING_DATA]);
+    return osd_plan_room_start(plan) + 4 * plan->grid_room;
 }
 
 /* A checked frame. Data of length 0 is skipped. */
@@ -61,12 +71,29 @@ typedef struct osd_bound_frame {
     float *scratch[OSD_DATA_KINDS];
     const float *edit_values; /* NULL when edits are skipped */
     osd_tangent_sinks tangents;
+    osd_transfer fixed;
+    float *grid_room;
 } osd_bound_frame;
 
 /* For a backend whose handles are addresses, and a checked frame. `edit_values` are the mesh's own, in that backend's
  * memory. */
 osd_bound_frame osd_plan_bind(const osd_plan *plan, const osd_device_frame *frame, float *scratch,
                               const float *edit_values);
+
+typedef struct osd_route { /* the steps that a frame takes */
+    uint32_t first, end;
+    bool by_grids;
+} osd_route;
+
+/* Where there is a choice, it takes grids for data of at most `widest` floats, unless du or dv is wanted. */
+osd_route osd_plan_route(const osd_plan *plan, const osd_bound_frame *frame, uint32_t widest);
+
+/* The job of a step of grids, for `count` components from `first`. It copies the fixed data with the first. */
+osd_grid_job osd_step_grid_job(const osd_step *step, const osd_bound_frame *frame, osd_data data, uint32_t first,
+                               uint32_t count);
+
+/* The fixed data that is left to copy once a route has run; `by_grids` if its grids have copied their share. */
+osd_gather osd_fixed_remainder(const osd_plan *plan, osd_route route, bool by_grids);
 
 /* Replaces each end that is a region of the scratch. */
 osd_transfer osd_transfer_between(osd_transfer ends, float *scratch, osd_region from, osd_region to);

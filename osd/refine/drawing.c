@@ -1,8 +1,11 @@
 /* Drawings: tables split for shading, their triangles by material, and their UVs. */
-#include "refine/layer.h"
+#include "refine/drawn_uvs.h"
+#include "tables/create.h"
 #include "tables/order/numbering.h"
 
+#include <inttypes.h>
 #include <osd/drawing.h>
+#include <stdlib.h>
 #include <string.h>
 
 enum { FACES_IN_BATCH = 256, FACES_IN_TASK = 1 << 14 };
@@ -17,10 +20,11 @@ typedef struct stretch {
 
 struct osd_drawing {
     osd_pool pool;
+    osd_tables_desc desc;
     osd_tables *tables;
     osd_drawing_info info;
     OSD_LIST(stretch) stretches;
-    float *uvs;
+    osd_drawn_uvs *uvs;
 };
 
 static bool add_stretch(osd_drawing *d, stretch s) {
@@ -73,46 +77,57 @@ static bool find_ranges(osd_drawing *d, uint64_t material_count) {
     return true;
 }
 
-/* Refines an open layer of UVs, and gives each of the drawing's vertices the one at its corners. */
-static osd_status spread_uvs(osd_drawing *d, osd_layer *layer, osd_device *cpu, osd_pool *scratch, osd_error *error) {
-    uint32_t *matches = OSD_NEW(scratch, uint32_t, d->info.vertex_count);
-    d->uvs = OSD_NEW(&d->pool, float, 2 * (uint64_t)d->info.vertex_count);
-    if (matches == NULL || d->uvs == NULL) return OSD_NO_MEMORY(error);
-    OSD_TRY(osd_layer_run(layer, cpu, scratch, error));
-    OSD_TRY(osd_tables_match(d->tables, OSD_ORDER_EVALUATION, layer->tables, layer->order, matches,
-                             d->info.vertex_count, error));
-    for (size_t i = 0; i < d->info.vertex_count; ++i)
-        memcpy(d->uvs + 2 * i, layer->arrays[0].refined + 2 * (size_t)matches[i], 2 * sizeof(float));
-    return OSD_OK;
+/* The stable order's maps say all that there is to say of its numbers. */
+static bool have_same_indices(const osd_drawing *a, const osd_drawing *b) {
+    const osd_numbering *these = &a->tables->numberings[OSD_ORDER_STABLE],
+                        *those = &b->tables->numberings[OSD_ORDER_STABLE];
+    return a->tables->has_one_order && b->tables->has_one_order && a->info.vertex_count == b->info.vertex_count &&
+           these->depth == those->depth && these->map_count == those->map_count &&
+           a->stretches.count == b->stretches.count &&
+           memcmp(these->maps, those->maps, these->map_count * sizeof *these->maps) == 0 &&
+           (a->stretches.count == 0 ||
+            memcmp(a->stretches.items, b->stretches.items, a->stretches.count * sizeof(stretch)) == 0);
 }
 
-static osd_status refine_uvs(osd_drawing *d, const osd_mesh *mesh, const osd_attribute *uvs, osd_tables_desc rules,
-                             osd_error *error) {
-    osd_layer_array array = {OSD_ARRAY_SMOOTH, uvs->width, .cage = uvs->values};
-    osd_layer layer = {osd_corner_layer_desc(rules, uvs, false), OSD_ORDER_EVALUATION, &array, .array_count = 1};
-    osd_pool scratch = {.context = d->pool.context};
-    osd_device *cpu = NULL;
-    OSD_TRY(osd_device_create(scratch.context, NULL, &cpu, error));
-    osd_status status = osd_layer_open(&layer, mesh, cpu, scratch.context, error);
-    if (status == OSD_OK) status = spread_uvs(d, &layer, cpu, &scratch, error);
-    osd_layer_close(&layer);
-    osd_device_destroy(cpu);
-    osd_pool_free(scratch);
-    return status;
-}
-
-static osd_status build(osd_drawing *d, const osd_mesh *mesh, osd_tables_desc desc, osd_error *error) {
+/* `previous` may be NULL. */
+static osd_status build(osd_drawing *d, const osd_drawing *previous, const osd_mesh *mesh, osd_pool *scratch,
+                        osd_error *error) {
     const osd_attribute *uvs = osd_attributes_find(mesh->attributes, OSD_UV);
-    desc.struct_size = sizeof desc;
-    desc.tangents = 1;
-    desc.split = OSD_SPLIT_BOTH;
-    desc.channel = (osd_channel){.interpolation = uvs != NULL ? desc.channel.interpolation : OSD_UV_DEFAULT};
-    OSD_TRY(osd_tables_create(d->pool.context, mesh, &desc, &d->tables, error));
-    d->info =
+    osd_tables_desc desc = d->desc;
+    if (uvs == NULL) desc.channel.interpolation = OSD_UV_DEFAULT;
+    osd_request request;
+    OSD_TRY(osd_request_read(mesh, &desc, &request, error));
+    if (!osd_request_cut(&request, scratch)) return OSD_NO_MEMORY(error);
+    OSD_TRY(osd_tables_from_request(d->pool.context, &request, true, &d->tables, error));
+    osd_drawing_info *info = &d->info;
+    *info =
         (osd_drawing_info){.vertex_count = d->tables->info.vertex_count, .has_uvs = uvs != NULL, .tables = d->tables};
     if (!find_stretches(d, &mesh->desc) || !find_ranges(d, mesh->desc.materials.name_count))
         return OSD_NO_MEMORY(error);
-    return uvs != NULL ? refine_uvs(d, mesh, uvs, desc, error) : OSD_OK;
+    if (previous != NULL && have_same_indices(previous, d)) {
+        if (uvs != NULL) d->uvs = osd_drawn_uvs_share(previous->uvs, &request, desc, uvs);
+        info->keeps_indices = 1, info->keeps_uvs = d->uvs != NULL || (uvs == NULL && previous->uvs == NULL);
+    }
+    return uvs == NULL || d->uvs != NULL ? OSD_OK
+                                         : osd_drawn_uvs_create(&request, d->tables, desc, uvs, &d->uvs, error);
+}
+
+static osd_status create(osd_context *context, const osd_drawing *previous, const osd_mesh *mesh,
+                         const osd_tables_desc *desc, osd_drawing **out, osd_error *error) {
+    OSD_REQUIRE(mesh, error);
+    osd_tables_desc local;
+    OSD_TRY(OSD_STRUCT_READ(osd_tables_desc, varying, &local, desc, error));
+    local.struct_size = sizeof local, local.tangents = 1, local.split = OSD_SPLIT_BOTH;
+    local.channel = (osd_channel){.interpolation = local.channel.interpolation};
+    osd_pool pool = {.context = context}, scratch = pool;
+    osd_drawing *drawing = OSD_NEW(&pool, osd_drawing, 1);
+    if (drawing == NULL) return OSD_NO_MEMORY(error);
+    *drawing = (osd_drawing){.pool = pool, .desc = local};
+    const osd_status status = build(drawing, previous, mesh, &scratch, error);
+    osd_pool_free(scratch);
+    if (status != OSD_OK) osd_drawing_destroy(drawing);
+    *out = status == OSD_OK ? drawing : NULL;
+    return status;
 }
 
 osd_status osd_drawing_create(osd_context *context, const osd_mesh *mesh, const osd_tables_desc *desc,
@@ -120,24 +135,20 @@ osd_status osd_drawing_create(osd_context *context, const osd_mesh *mesh, const 
     OSD_REQUIRE(out, error);
     *out = NULL;
     OSD_REQUIRE(context, error);
-    OSD_REQUIRE(mesh, error);
-    osd_tables_desc local;
-    OSD_TRY(OSD_STRUCT_READ(osd_tables_desc, varying, &local, desc, error));
-    osd_pool pool = {.context = context};
-    osd_drawing *drawing = OSD_NEW(&pool, osd_drawing, 1);
-    if (drawing == NULL) return OSD_NO_MEMORY(error);
-    *drawing = (osd_drawing){.pool = pool};
-    const osd_status status = build(drawing, mesh, local, error);
-    if (status == OSD_OK)
-        *out = drawing;
-    else
-        osd_drawing_destroy(drawing);
-    return status;
+    return create(context, NULL, mesh, desc, out, error);
+}
+
+osd_status osd_drawing_update(const osd_drawing *previous, const osd_mesh *mesh, osd_drawing **out, osd_error *error) {
+    OSD_REQUIRE(out, error);
+    *out = NULL;
+    OSD_REQUIRE(previous, error);
+    return create(previous->pool.context, previous, mesh, &previous->desc, out, error);
 }
 
 void osd_drawing_destroy(osd_drawing *drawing) {
     if (drawing == NULL) return;
     osd_tables_destroy(drawing->tables);
+    osd_drawn_uvs_release(drawing->uvs);
     osd_pool_free(drawing->pool);
 }
 
@@ -183,7 +194,61 @@ osd_status osd_drawing_uvs(const osd_drawing *drawing, const osd_output *uvs, os
     osd_output out = *uvs;
     if (out.length != 2) return OSD_FAIL(error, OSD_ERROR_INPUT, "the UV output has length %u, not 2", out.length);
     OSD_TRY(osd_output_validate("UV", &out, drawing->info.vertex_count, error));
-    for (size_t i = 0; i < 2 * (size_t)drawing->info.vertex_count; ++i)
-        out.data[i / 2 * out.stride + i % 2] = drawing->uvs != NULL ? drawing->uvs[i] : 0;
-    return OSD_OK;
+    return osd_drawn_uvs_read(drawing->uvs, drawing->info.vertex_count, out, error);
+}
+
+/* ---- On a device ---- */
+
+static int compare_runs(const void *left, const void *right) {
+    const osd_face_run *a = left, *b = right;
+    return (a->first_output > b->first_output) - (a->first_output < b->first_output);
+}
+
+static osd_status write_indices(const osd_drawing *d, osd_device *device, const osd_buffer *out, osd_pool *scratch,
+                                osd_error *error) {
+    const osd_tables *t = d->tables;
+    const size_t count = (size_t)d->info.index_count;
+    if (count == 0) return OSD_OK;
+    if (device->ops->shares_host_memory)
+        return osd_drawing_indices(d, (uint32_t *)(void *)osd_view_address((osd_view){out->handle, .length = 1}), count,
+                                   error);
+    if (device->ops->write_indices == NULL || t->level_count == 0) {
+        uint32_t *indices = OSD_NEW(scratch, uint32_t, count);
+        if (indices == NULL) return OSD_NO_MEMORY(error);
+        OSD_TRY(osd_drawing_indices(d, indices, count, error));
+        return osd_buffer_write(device, out, 0, indices, count * sizeof *indices, error);
+    }
+    osd_face_run *runs = OSD_NEW(scratch, osd_face_run, d->stretches.count);
+    if (runs == NULL) return OSD_NO_MEMORY(error);
+    for (uint32_t i = 0; i < d->stretches.count; ++i) {
+        const stretch *s = &d->stretches.items[i];
+        runs[i] = (osd_face_run){s->first_face, (uint32_t)(s->first_index / 3 / (s->size - 2))};
+    }
+    qsort(runs, d->stretches.count, sizeof *runs, compare_runs);
+    const osd_index_job job = {t->numberings[OSD_ORDER_EVALUATION],
+                               runs,
+                               d->stretches.count,
+                               t->info.face_count,
+                               (uint64_t)t->first_faces[t->cage_face_count] * t->info.face_size,
+                               true};
+    return device->ops->write_indices(device, &job, out, error);
+}
+
+static osd_status check_size(const osd_buffer *buffer, const char *name, uint64_t bytes, osd_error *error) {
+    if (buffer == NULL || bytes <= (buffer->handle != 0 ? buffer->size_bytes : 0)) return OSD_OK;
+    return OSD_FAIL(error, OSD_ERROR_INPUT, "the %s buffer has %" PRIu64 " bytes, and needs %" PRIu64, name,
+                    buffer->handle != 0 ? buffer->size_bytes : 0, bytes);
+}
+
+osd_status osd_drawing_write(const osd_drawing *drawing, osd_device *device, const osd_buffer *indices,
+                             const osd_buffer *uvs, osd_error *error) {
+    OSD_REQUIRE(drawing, error);
+    OSD_REQUIRE(device, error);
+    OSD_TRY(check_size(indices, "index", sizeof(uint32_t) * drawing->info.index_count, error));
+    OSD_TRY(check_size(uvs, "UV", 2 * sizeof(float) * (uint64_t)drawing->info.vertex_count, error));
+    osd_pool scratch = {.context = drawing->pool.context};
+    const osd_status status = indices != NULL ? write_indices(drawing, device, indices, &scratch, error) : OSD_OK;
+    osd_pool_free(scratch);
+    OSD_TRY(status);
+    return uvs != NULL ? osd_drawn_uvs_write(drawing->uvs, drawing->info.vertex_count, device, uvs, error) : OSD_OK;
 }

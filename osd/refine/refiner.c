@@ -63,8 +63,11 @@ static osd_attribute_source add_array(osd_layer *layer, osd_array_rule rule, uin
     return (osd_attribute_source){.layer = layer, .array = array};
 }
 
+/* Layers have the stable order and no gradients, so where a leap would have grids beside it, those alone will do. */
 static osd_layer *start_layer(osd_refiner *r, uint32_t index, osd_tables_desc desc) {
     osd_layer *layer = &r->layers[index];
+    if (desc.method == OSD_METHOD_AUTO && desc.level_count > OSD_SHALLOW_DEPTH && r->desc.device->ops->runs_grids)
+        desc.method = OSD_METHOD_GRIDS;
     layer->desc = desc, layer->order = OSD_ORDER_STABLE, layer->array_count = 0, layer->wants_indices = true;
     return layer;
 }

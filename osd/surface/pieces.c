@@ -149,7 +149,8 @@ static bool build(automaton *a, const osd_topology *level, osd_pieces *out) {
     osd_spline_finder finder;
     uint8_t cells[16];
     if (pieces == NULL ||
-        !OSD_RESERVE(a->pool, neighbours, osd_min(level->face_count, MOST_RESERVED_PIECES) * USUAL_NEIGHBOURS) ||
+        !OSD_RESERVE(a->pool, neighbours,
+                     (uint64_t)osd_min(level->face_count, MOST_RESERVED_PIECES) * USUAL_NEIGHBOURS) ||
         !osd_spline_finder_init(&finder, level, &a->rules, a->scratch) ||
         !osd_intern_regular_patch(&a->keys, a->scratch, cells) ||
         !osd_cutter_init(&cutter, level, &a->rules, EVERY_LEVEL, true, a->scratch))

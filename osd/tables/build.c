@@ -15,10 +15,15 @@ enum { MOST_STENCIL_ROWS = 1 << 19 };
 
 /* One level is not worth a leap, unless that also spares the limit its tables. */
 static uint32_t least_depth(const osd_request *request) {
-    return request->method == OSD_METHOD_AUTO && !request->whole_last_level ? 2 : 1;
+    return request->method != OSD_METHOD_LEAP && !request->whole_last_level ? 2 : 1;
+}
+
+bool osd_request_is_for_grids(const osd_request *request) {
+    return request->method == OSD_METHOD_GRIDS && osd_first_grid_level(request) < request->level_count;
 }
 
 uint32_t osd_first_leap_level(const osd_request *request) {
+    if (osd_request_is_for_grids(request)) return osd_first_grid_level(request);
     const uint32_t last = request->level_count;
     uint32_t k = osd_max(osd_regular_level(request), osd_edits_depth(request));
     if (last > OSD_LEAP_DEPTH) k = osd_max(k, last - OSD_LEAP_DEPTH);
@@ -140,6 +145,42 @@ static bool build_leap(osd_builder *b) {
     return done && osd_progress_at(b->progress, 0.8f) && osd_leap_finish(b) && fold_into_stencils(tables);
 }
 
+/* A unit of u spans a cage face, or one quad of a polygon. */
+static float *list_scales(const osd_tables *tables, uint32_t face_count, osd_pool *pool) {
+    const uint32_t shift = 2 * (tables->level_count - tables->k), *places = tables->first_places;
+    float *scales = OSD_NEW(pool, float, face_count);
+    for (uint32_t base = 0, face = 0; scales != NULL && base < tables->cage_face_count; ++base)
+        for (; face < tables->first_faces[base + 1] >> shift; ++face)
+            scales[face] = (float)(1u << (tables->level_count - (places[base + 1] - places[base] != 1)));
+    return scales;
+}
+
+static bool build_grids(osd_builder *b) {
+    osd_tables *tables = b->tables;
+    const osd_rules rules = b->shape->rules;
+    tables->info.method = OSD_METHOD_GRIDS;
+    tables->has_one_order = true;
+    tables->numberings[OSD_ORDER_EVALUATION] = tables->numberings[OSD_ORDER_STABLE];
+    tables->grids = (osd_grids){.depth = tables->level_count - tables->k,
+                                .face_size = tables->info.face_size,
+                                .linear = osd_rules_are_linear(&rules),
+                                .limit = b->request->limit && !osd_rules_are_linear(&rules)};
+    const bool merges = tables->k == 1 && tables->level_count <= OSD_GRID_DEPTH && osd_edits_depth(b->request) == 0;
+    osd_grid_builder g = {&b->shape->topology,
+                          &b->output->topology,
+                          merges ? &b->request->mesh->cage.topology : NULL,
+                          rules,
+                          osd_request_limit(b->request),
+                          &tables->numberings[OSD_ORDER_STABLE],
+                          .pool = &tables->pool,
+                          .scratch = &b->shape->pool,
+                          .grids = &tables->grids};
+    osd_star_output *outputs = NULL;
+    if (tables->tangents && (g.scales = list_scales(tables, g.shape->face_count, g.scratch)) == NULL) return false;
+    return osd_progress_at(b->progress, LEVELS_SHARE) && osd_stars_build(&g, &outputs) &&
+           osd_strips_build(&g, outputs) && osd_loose_finish(b);
+}
+
 static bool start_channel(osd_builder *b) {
     const osd_channel *channel = &b->request->channel;
     osd_topology *cut = &b->cut.topology;
@@ -154,7 +195,7 @@ static bool start_channel(osd_builder *b) {
     b->shape = &b->cut;
     b->cut.rules = b->request->rules;
     b->cut.rules.seams = true;
-    if (channel->interpolation != OSD_UV_ALL) return true;
+    if (channel->interpolation != OSD_UV_ALL && b->cut.rules.scheme != OSD_SCHEME_BILINEAR) return true;
     b->cut.rules.linear = true;
     if (b->cut.rules.scheme == OSD_SCHEME_CATMARK) b->cut.rules.scheme = OSD_SCHEME_BILINEAR;
     for (uint32_t edge = 0; edge < cut->edge_count; ++edge) cut->edge_sharpness[edge] = OSD_LOCKED;
@@ -170,7 +211,7 @@ static bool start(osd_builder *b) {
     tables->edit_value_count = mesh->edit_value_count;
     tables->levels[0] = (osd_level_tables){.struct_size = sizeof(osd_level_tables), .scheme = request->rules.scheme};
     b->shape = &b->whole;
-    b->output = request->cut.edges != NULL ? &b->cut : &b->whole;
+    b->output = request->output_cage != NULL ? &b->split : request->cut.edges != NULL ? &b->cut : &b->whole;
     return tables->edit_values != NULL && osd_faces_build(request, tables) &&
            (request->channel.face_values == NULL || start_channel(b)) && track_loose_vertices(b) &&
            osd_cage_sharpen(&request->mesh->cage, &request->rules, &b->whole.pool, &b->whole.topology) &&
@@ -183,10 +224,11 @@ static bool build(osd_builder *b) {
     if (!start(b)) return false;
     for (const uint32_t k = osd_first_leap_level(request); tables->k < tables->level_count;) {
         bool ready = tables->k >= k;
-        if (ready && follows_whole_mesh(b) && tables->k + 1 < tables->level_count &&
+        if (ready && follows_whole_mesh(b) && !osd_request_is_for_grids(request) &&
+            tables->k + 1 < tables->level_count &&
             !osd_channel_stands_alone(&request->rules, &b->cut.topology, &b->cut.pool, &ready))
             return false;
-        if (ready) return build_leap(b);
+        if (ready) return osd_request_is_for_grids(request) ? build_grids(b) : build_leap(b);
         if (!step_down(b)) return false;
     }
     return osd_exit_build(b);
@@ -194,7 +236,7 @@ static bool build(osd_builder *b) {
 
 static uint64_t count_bytes(const osd_tables *t) {
     uint64_t bytes = osd_stencils_bytes(&t->stencils[OSD_VERTEX_DATA]) + osd_leap_bytes(&t->leap, &t->detour) +
-                     osd_gather_bytes(&t->entry) + osd_gather_bytes(&t->exit) +
+                     osd_grids_bytes(&t->grids) + osd_gather_bytes(&t->entry) + osd_gather_bytes(&t->exit) +
                      osd_gather_bytes(&t->seam_copies[OSD_ORDER_EVALUATION]);
     for (uint32_t level = 0; level <= t->k; ++level) bytes += osd_level_bytes(&t->levels[level]);
     return bytes;
@@ -221,7 +263,8 @@ osd_tables *osd_tables_build(const osd_request *request, osd_progress *progress,
                      .tables = tables,
                      .progress = progress,
                      .whole = {.rules = request->rules, .pool = empty},
-                     .cut = {.rules = numbers, .topology = request->cut.topology, .pool = empty}};
+                     .cut = {.rules = numbers, .topology = request->cut.topology, .pool = empty},
+                     .split = {.rules = numbers, .topology = *osd_request_cage(request), .pool = empty}};
     const bool done = build(&b) && (last == NULL || request->keeps_levels || fold_into_stencils(tables));
     tables->pool.progress = tables->level_pool.progress = NULL;
     if (done && last != NULL) {
@@ -230,6 +273,7 @@ osd_tables *osd_tables_build(const osd_request *request, osd_progress *progress,
     }
     osd_pool_free(b.whole.pool);
     osd_pool_free(b.cut.pool);
+    osd_pool_free(b.split.pool);
     if (done) tables->info.table_bytes = count_bytes(tables);
     if (!done) osd_tables_destroy(tables);
     return done ? tables : NULL;

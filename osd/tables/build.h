@@ -10,12 +10,14 @@ typedef struct osd_builder {
     const osd_request *request;
     osd_tables *tables;
     osd_progress *progress;
-    osd_level_cursor whole, cut;
-    osd_level_cursor *shape;  /* the one that gives the rules */
-    osd_level_cursor *output; /* the one that gives the numbers */
+    osd_level_cursor whole, cut, split; /* the last is the request's output cage */
+    osd_level_cursor *shape;            /* the one that gives the rules */
+    osd_level_cursor *output;           /* the one that gives the numbers */
 } osd_builder;
 
-/* The shallowest level that a leap may start from; the last level if there is to be no leap. */
+/* Whether the tables are to be of grids alone. */
+bool osd_request_is_for_grids(const osd_request *request);
+/* The shallowest level that a leap or those grids may start from; the last level if there is to be neither. */
 uint32_t osd_first_leap_level(const osd_request *request);
 
 /* NULL when out of memory, or cancelled. `last`, if given, takes over the last level's topology, which must be whole,
@@ -31,7 +33,9 @@ static inline osd_limit_options osd_request_limit(const osd_request *request) {
 bool osd_faces_build(const osd_request *request, osd_tables *tables);
 /* Without a leap: numbers the output, and makes the exit if there is a split or a limit. */
 bool osd_exit_build(osd_builder *builder);
-/* With a leap: the rows of vertices in no face, and the seam copies of a split. */
+/* With a leap or grids: the rows of vertices in no face. */
+bool osd_loose_finish(osd_builder *builder);
+/* With a leap: those, and the seam copies of a split. */
 bool osd_leap_finish(osd_builder *builder);
 /* The tangent rotations of a leap that has its tiled faces. */
 bool osd_rotations_build(osd_tables *tables);

@@ -12,5 +12,8 @@ uint64_t osd_tables_forecast_bytes(const osd_request *request);
  * an allocation that passes it fails. */
 osd_status osd_tables_make(osd_context *context, const osd_mesh *mesh, const osd_tables_desc *desc, bool estimate_first,
                            osd_tables **out, osd_error *error);
+/* The same for a request that has been cut. */
+osd_status osd_tables_from_request(osd_context *context, const osd_request *request, bool estimate_first,
+                                   osd_tables **out, osd_error *error);
 
 #endif

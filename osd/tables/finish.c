@@ -128,8 +128,9 @@ static bool build_seam_copies(osd_builder *b) {
     return true;
 }
 
-bool osd_leap_finish(osd_builder *b) {
+bool osd_loose_finish(osd_builder *b) {
     osd_gather *loose = &b->tables->loose;
-    if (b->tables->tangents && loose->count != 0 && !add_limit_rows(b, NULL, loose)) return false;
-    return b->output == b->shape || build_seam_copies(b);
+    return !b->tables->tangents || loose->count == 0 || add_limit_rows(b, NULL, loose);
 }
+
+bool osd_leap_finish(osd_builder *b) { return osd_loose_finish(b) && (b->output == b->shape || build_seam_copies(b)); }

@@ -64,6 +64,29 @@ static void locate_corners(const osd_tables *tables, const osd_numbering *number
     }
 }
 
+/* Each vertex ends with the first corner of level k that reaches it. */
+static void locate_grids(const osd_tables *tables, osd_location *out) {
+    const osd_numbering *n = &tables->numberings[OSD_ORDER_STABLE];
+    const uint32_t size = n->face_size, steps = n->depth - tables->grids.depth;
+    const int32_t side = 1 << tables->grids.depth;
+    for (uint32_t face = tables->first_faces[tables->cage_face_count] >> 2 * tables->grids.depth; face-- != 0;) {
+        const osd_face_param where = osd_face_param_of(tables, tables->k, face, side);
+        const osd_target target = {&n->maps[face >> 2 * steps], osd_place_descendant(size, face, steps, side)};
+        for (osd_point at = {0, 1}; at.y < side; ++at.y)
+            for (at.x = 1; at.x < (size == 4 ? side : side - at.y); ++at.x)
+                out[osd_map_point(target.map, size, 1u << n->depth, osd_place(target.placement, at))] =
+                    locate(&where, at);
+        for (uint32_t corner = size; corner-- != 0;)
+            for (int32_t t = 0; t < side; ++t) {
+                const osd_point from = osd_grid_corner(size, corner, side - t),
+                                to = osd_grid_corner(size, (corner + 1) % size, t);
+                const osd_point at = {from.x + to.x, from.y + to.y};
+                out[osd_map_point(target.map, size, 1u << n->depth, osd_place(target.placement, at))] =
+                    locate(&where, at);
+            }
+    }
+}
+
 osd_status osd_tables_locations(const osd_tables *tables, osd_order order, osd_location *out, size_t capacity,
                                 osd_error *error) {
     OSD_REQUIRE(tables, error);
@@ -71,9 +94,11 @@ osd_status osd_tables_locations(const osd_tables *tables, osd_order order, osd_l
     OSD_TRY(osd_capacity_check(out, capacity, tables->info.vertex_count, error));
     for (uint32_t vertex = 0; vertex < tables->info.vertex_count; ++vertex)
         out[vertex] = tables->level_count == 0 ? tables->cage_locations[vertex] : (osd_location){OSD_NONE, 0, 0};
-    if (tables->info.method == OSD_METHOD_LEAP) {
+    if (tables->info.method == OSD_METHOD_GRIDS) {
+        locate_grids(tables, out);
+    } else if (tables->info.method == OSD_METHOD_LEAP) {
         osd_leap_step step = {.leap = tables->leap};
-        if (order == OSD_ORDER_STABLE) step.stable = tables->numberings[order];
+        if (order == OSD_ORDER_STABLE || tables->has_one_order) step.stable = tables->numberings[order];
         locate_tiles(tables, &step, tables->leap.tiles, tables->leap.tile_count, out);
         locate_tiles(tables, &step, tables->detour.tiles, tables->detour.tile_count, out);
     } else if (tables->level_count != 0) {

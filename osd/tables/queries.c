@@ -16,7 +16,8 @@ osd_status osd_tables_describe(const osd_tables *tables, osd_tables_info *out, o
 osd_status osd_tables_level(const osd_tables *tables, uint32_t level, osd_level_tables *out, osd_error *error) {
     OSD_REQUIRE(tables, error);
     if (tables->info.method != OSD_METHOD_LEVELS)
-        return OSD_FAIL(error, OSD_ERROR_INPUT, "these tables leap; build them with OSD_METHOD_LEVELS to read levels");
+        return OSD_FAIL(error, OSD_ERROR_INPUT,
+                        "these tables skip levels; build them with OSD_METHOD_LEVELS to read levels");
     if (level > tables->level_count)
         return OSD_FAIL(error, OSD_ERROR_INPUT, "the tables end at level %u, before %u", tables->level_count, level);
     return OSD_STRUCT_WRITE(osd_level_tables, edit_values, &tables->levels[level], out, error);
@@ -121,7 +122,7 @@ osd_status osd_tables_match(const osd_tables *from, osd_order from_order, const 
 }
 
 osd_status osd_stable_numbers(const osd_tables *tables, uint32_t *out, osd_error *error) {
-    if (tables->level_count == 0) {
+    if (tables->level_count == 0 || tables->has_one_order) {
         for (uint32_t vertex = 0; vertex < tables->info.vertex_count; ++vertex) out[vertex] = vertex;
         return OSD_OK;
     }

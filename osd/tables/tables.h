@@ -2,6 +2,7 @@
 #ifndef OSD_TABLES_TABLES_H
 #define OSD_TABLES_TABLES_H
 
+#include "tables/grids/build.h"
 #include "tables/leap/build.h"
 #include "tables/level/stencil.h"
 #include "tables/order/visibility.h"
@@ -14,14 +15,17 @@ struct osd_tables {
     bool varying, tangents;
     osd_gather entry; /* for a channel: from its values to the vertices of the cut cage */
 
-    /* Level k is the last, or the one that the leap starts from. Stencils reach it if they have rows, and then only the
-     * edits of levels 0 and k are left in `levels`. */
+    /* Level k is the last, or the one that the leap or the grids start from. Stencils reach it if they have rows, and
+     * then only the edits of levels 0 and k are left in `levels`. */
     uint32_t k;
     osd_level_tables levels[OSD_MAX_LEVEL + 1];
     osd_stencils stencils[OSD_DATA_KINDS];
     osd_leap leap;
     osd_detour detour;
-    osd_gather loose;             /* vertices in no face: from level k to the last, where the leap leaves them out */
+    osd_grids grids;
+    osd_tables *beside; /* of a leap that was not asked for by name: the same by grids, for the stable order; or NULL */
+    bool has_one_order; /* the evaluation order is the stable one */
+    osd_gather loose;   /* vertices in no face: from level k to the last, where the leap leaves them out */
     const uint32_t *loose_stable; /* their numbers in the stable order */
     const uint32_t *loose_output; /* and, without a leap, in the evaluation order */
     osd_gather exit;              /* without a leap: from the last level to the output, for a split or a limit */

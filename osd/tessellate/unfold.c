@@ -156,7 +156,7 @@ static bool keep_tree(unfolder *u, uint32_t root, tree *t) {
     t->size = u->size, t->first_weight = u->weights.count;
     t->control_count = osd_divide_up(count, OSD_TESS_CONTROL_GROUP) * OSD_TESS_CONTROL_GROUP;
     if (count == 0) return true;
-    if (!OSD_RESERVE(u->pool, u->weights, row * t->control_count)) return false;
+    if (!OSD_RESERVE(u->pool, u->weights, (uint64_t)row * t->control_count)) return false;
     const float *by_control = (const void *)u->controls.bytes.items;
     for (size_t i = 0; i < row; ++i)
         for (size_t c = 0; c < t->control_count; ++c)

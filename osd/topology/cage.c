@@ -133,6 +133,7 @@ static bool classify_vertices(osd_cage *cage, osd_pool *scratch) {
     for (uint32_t vertex = 0; vertex < t->vertex_count; ++vertex) {
         if (!osd_pass_goes_on(scratch, vertex)) return false;
         cage->vertex_flags[vertex] = classify_vertex(t, &tallies[vertex], cage->valences[vertex]);
+        cage->most_corners_at_vertex = osd_max(cage->most_corners_at_vertex, tallies[vertex].corners);
     }
     return true;
 }

@@ -16,6 +16,7 @@ typedef struct osd_cage {
     uint8_t *edge_flags, *vertex_flags;
     uint32_t *valences;
     bool *holes;
+    uint32_t most_corners_at_vertex;
 } osd_cage;
 
 /* `desc` is checked and has `face_sizes`. Sets `*stray_crease` to the first crease that lies on no edge, if any. */

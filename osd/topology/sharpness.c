@@ -34,7 +34,7 @@ bool osd_split_edge_sharpness(osd_topology *t, const osd_rules *rules, osd_pool 
 typedef enum vertex_kind { SMOOTH, CREASE, CORNER } vertex_kind;
 
 typedef struct sharp_edges {
-    uint32_t count, far_ends[2];
+    uint32_t count, ends[2]; /* as in osd_sharp_rule */
 } sharp_edges;
 
 typedef struct vertex_tally {
@@ -44,8 +44,8 @@ typedef struct vertex_tally {
     bool on_seam;
 } vertex_tally;
 
-static void add_edge(sharp_edges *edges, uint32_t far_end) {
-    if (edges->count < 2) edges->far_ends[edges->count] = far_end;
+static void add_edge(sharp_edges *edges, uint32_t end) {
+    if (edges->count < 2) edges->ends[edges->count] = end;
     ++edges->count;
 }
 
@@ -68,13 +68,13 @@ static bool choose_rule(uint32_t vertex, float sharpness, vertex_tally tally, os
     OSD_ASSERT(now == next || tally.fading_count != 0); /* only decay changes the kind */
     const float present_share = now == next ? 1 : fminf(1, tally.fading_sum / (float)tally.fading_count);
     *rule = (osd_sharp_rule){.vertex = vertex,
-                             .neighbours = {vertex, vertex},
+                             .edge_ends = {OSD_NONE, OSD_NONE},
                              .crease_share = present_share,
                              .has_smooth_part = next == SMOOTH && present_share < 1};
     if (now == CREASE || next == CREASE) {
         const sharp_edges *edges = now == CREASE ? &tally.now : &tally.next;
-        rule->neighbours[0] = edges->far_ends[0];
-        rule->neighbours[1] = edges->far_ends[1];
+        rule->edge_ends[0] = edges->ends[0];
+        rule->edge_ends[1] = edges->ends[1];
         if (now == CORNER) rule->crease_share = 1 - present_share;
     }
     return true;
@@ -102,10 +102,9 @@ osd_sharp_rule *osd_sharp_rules(const osd_topology *t, bool seams, osd_pool *poo
         for (uint32_t end = 0; end < 2 && t->edge_sharpness[edge] > 0; ++end) {
             vertex_tally *tally = &tallies[tally_numbers[osd_edge_vertex(t, edge, end)]];
             if (tally->on_seam && t->edge_sharpness[edge] != OSD_LOCKED) continue;
-            const uint32_t far_end = osd_edge_vertex(t, edge, 1 - end);
-            add_edge(&tally->now, far_end);
+            add_edge(&tally->now, 2 * edge + end);
             if (osd_half_sharpness(t, edge, end) > 0) {
-                add_edge(&tally->next, far_end);
+                add_edge(&tally->next, 2 * edge + end);
             } else {
                 tally->fading_sum += t->edge_sharpness[edge];
                 ++tally->fading_count;

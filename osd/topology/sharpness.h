@@ -42,9 +42,10 @@ static inline float osd_edge_midpoint_share(const osd_topology *t, uint32_t edge
 }
 
 /* A vertex that is not simply smooth: `crease_share` of the crease rule, and for the rest the smooth rule or, without
- * `has_smooth_part`, the vertex itself. A corner has itself as both neighbours. */
+ * `has_smooth_part`, the vertex itself. The crease leaves along `edge_ends`, each twice an edge and 1 more at its
+ * end; a corner has OSD_NONE for both. */
 typedef struct osd_sharp_rule {
-    uint32_t vertex, neighbours[2];
+    uint32_t vertex, edge_ends[2];
     float crease_share;
     bool has_smooth_part;
 } osd_sharp_rule;

@@ -13,10 +13,11 @@ struct osd_vulkan_evaluator {
     osd_pool pool;
     osd_vulkan *vulkan;
     osd_vulkan_tables tables;
-    osd_plan plan;         /* with the device's addresses, as are the next three */
+    osd_plan plan;         /* with the device's addresses, as are the next four */
     const osd_step *steps; /* the device's copy of the plan's, which the shaders read */
     float *scratch;
     const float *edit_values;
+    const osd_gather *in_order;               /* copies each item to its own place, as fixed data needs */
     osd_vulkan_kernel rows[OSD_ROWS_INDICES]; /* by osd_rows_kind */
     data_kernels data[OSD_DATA_KINDS];
     osd_vulkan_kernel tangents, pairs; /* the leap's; the second only in the evaluation order */
@@ -65,6 +66,7 @@ static void add_step(osd_vulkan_tables *tables, osd_step *step) {
         }
         break;
     case OSD_STEP_LEAP: add_leap(tables, &step->leap); break;
+    case OSD_STEP_GRIDS: break; /* never among the steps that Vulkan takes */
     }
 }
 
@@ -134,6 +136,10 @@ static osd_status set_up(osd_vulkan_evaluator *e, osd_error *error) {
     if (e->plan.gradients)
         return OSD_FAIL(error, OSD_ERROR_UNAVAILABLE, "the vulkan backend has no gradients; choose cpu or cuda");
     e->tables.pool = &e->pool, e->steps = e->plan.steps, e->edit_values = e->plan.tables->edit_values;
+    static const osd_gather in_order = {0};
+    e->plan.grid_step_count = 0, e->plan.grid_room = 0;
+    osd_vulkan_tables_add(&e->tables, (void *)&e->in_order, &in_order, sizeof in_order);
+    OSD_TRY(osd_vulkan_rows_kernel(e->vulkan, OSD_ROWS_COPY, &e->rows[OSD_ROWS_COPY], error));
     for (osd_step *step = e->plan.steps; step < e->plan.steps + e->plan.step_count; ++step) {
         OSD_TRY(make_kernels(e, step, error));
         add_step(&e->tables, step);
@@ -249,4 +255,6 @@ void osd_record_frame(osd_recorder *r, const osd_vulkan_evaluator *evaluator, co
             if (bound.ends[kind].length != 0) record_step(r, evaluator, i, &bound, kind);
         if (i == 0) record_prefetch(r, evaluator);
     }
+    const osd_rows_job fixed = {.tables = evaluator->in_order, bound.fixed, .end = plan->tables->info.vertex_count};
+    if (fixed.data.length != 0) osd_record_rows(r, evaluator->rows[OSD_ROWS_COPY], fixed, fixed.data.length);
 }

@@ -1,4 +1,4 @@
-# What the two benchmarks of surfaces share.
+# What the benchmarks of surfaces share.
 add_library(bench_common STATIC device.c timing.c)
 target_link_libraries(bench_common PUBLIC osier_app m)
 if(OSIER_HAS_CUDA)
@@ -9,6 +9,10 @@ endif()
 
 add_executable(osier-bench anywhere.c crowd.c engine.c layouts.c main.c report.c transpose.c)
 target_link_libraries(osier-bench PRIVATE bench_common)
+add_executable(osier-bench-frames crowd.c expected.c frames.c)
+target_link_libraries(osier-bench-frames PRIVATE bench_common)
+add_executable(osier-bench-edits edits.c expected.c)
+target_link_libraries(osier-bench-edits PRIVATE bench_common)
 add_executable(osier-bench-tessellate tessellate.c)
 target_link_libraries(osier-bench-tessellate PRIVATE bench_common)
 

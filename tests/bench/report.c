@@ -59,7 +59,8 @@ void bench_report_print(const app_options *options, const bench_report *r) {
            r->tables.vertex_count, r->device.name);
     char name[64];
     print_row("write floor", r->floor, r->floor);
-    print_row(r->tables.method == OSD_METHOD_LEAP ? "Osier (leap)" : "Osier (levels)", r->osier, r->floor);
+    snprintf(name, sizeof name, "Osier (%s)", app_method_name(r->tables.method));
+    print_row(name, r->osier, r->floor);
     print_row("Osier, stable order", r->stable, r->floor);
     print_row("Osier, level tables", r->levels, r->floor);
     if (!isnan(r->cuda.microseconds)) print_row("Osier on CUDA", r->cuda, r->floor);

@@ -1,8 +1,11 @@
-"""The benchmark's meshes that are derived from others: triangles, a dense cage, and a crowd."""
+"""The benchmark's meshes that are made here: triangles, a dense cage, and a crowd; and a stand-in for a scan."""
 
 import shutil
 import subprocess
 from collections import Counter
+
+import numpy as np
+from scipy.spatial import ConvexHull
 
 
 def statements(path, *keywords):
@@ -37,6 +40,25 @@ def write_dense(osier, source, target, level=2):
             tags += [f"t crease 2/1/0 {chain[i]} {chain[i + 1]} {left}" for i in range(inside + 1)]
     with target.open("a") as file:
         file.write("\n".join(tags) + "\n")
+
+
+def write_irregular(target, triangles=70_000):
+    """Random points on a sphere, whose hull has the mixed valences of a decimated scan. Faces keep a scan's locality."""
+    points = np.random.default_rng(1).normal(size=(triangles // 2 + 2, 3))
+    points /= np.linalg.norm(points, axis=1, keepdims=True)
+    points = points[np.lexsort((np.arctan2(points[:, 1], points[:, 0]), np.round(50 * points[:, 2])))]
+    faces = ConvexHull(points).simplices
+    faces = np.where(np.linalg.det(points[faces])[:, None] > 0, faces, faces[:, ::-1])
+    lines = [f"v {x:.7f} {y:.7f} {z:.7f}" for x, y, z in points]
+    lines += [f"f {a} {b} {c}" for a, b, c in faces[np.argsort(faces.min(1), kind="stable")] + 1]
+    target.write_text("\n".join(lines) + "\n")
+
+
+def write_creased(source, target):
+    """Gives every edge a sharpness of its own."""
+    edges = sorted({tuple(sorted(edge)) for f in faces_of(source) for edge in zip(f, f[1:] + f[:1], strict=True)})
+    tags = [f"t crease 2/1/0 {a} {b} {4 * (i * 0.618034 % 1):.5f}\n" for i, (a, b) in enumerate(edges)]
+    target.write_text(source.read_text(errors="replace") + "\n" + "".join(tags))
 
 
 def write_crowd(shapes, folder, most_valence):

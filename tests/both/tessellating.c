@@ -43,7 +43,7 @@ static float *limit_points(const osd_mesh *mesh, osd_tables_desc rules, uint32_t
 
 static void assert_within(const test_triangles *made, const float *points, uint32_t count, double tolerance) {
     double worst = 0;
-    for (size_t i = 0; i < count; ++i) worst = fmax(worst, test_distance(made, points + 9 * i));
+    for (size_t i = 0; i < count; ++i) worst = fmax(worst, test_distance_to_mesh(made, points + 9 * i));
     ck_assert_msg(worst <= tolerance, "a point of the surface is %g away, past %g", worst, tolerance);
 }
 
@@ -262,7 +262,7 @@ START_TEST(a_camera_spends_triangles_on_what_it_sees) {
     uint32_t count = 500, on_face[6] = {0};
     const float *points = limit_points(mesh, catmark, &count, &(test_shape){0});
     for (const float *p = points; p < points + 9 * (size_t)count; p += 9)
-        ck_assert_double_le(test_distance(&near, p), 0.5 * (1.5 - p[2]) / 500);
+        ck_assert_double_le(test_distance_to_mesh(&near, p), 0.5 * (1.5 - p[2]) / 500);
     for (size_t i = 0; i < near.count; ++i) ++on_face[near.base_faces[i]];
     ck_assert_uint_gt(on_face[1] / 2, on_face[0]);
     assert_sphere(&near);

@@ -128,7 +128,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     if (!fuzz_succeeded(osd_mesh_create(fuzz_context(), &c.desc, &mesh, &fuzz_error))) return 0;
     if (fuzz_succeeded(osd_reference_create(fuzz_context(), mesh, &rules, &frame, &reference, &fuzz_error))) {
         osd_reference_describe(reference, &exact, NULL);
-        for (rules.method = OSD_METHOD_LEVELS; rules.method <= OSD_METHOD_LEAP; ++rules.method)
+        for (rules.method = OSD_METHOD_LEVELS; rules.method <= OSD_METHOD_GRIDS; ++rules.method)
             compare(mesh, &rules, frame, &exact);
     }
     rules.method = OSD_METHOD_AUTO;

@@ -151,6 +151,15 @@ def test_the_benchmark_times_normals_and_evaluation_anywhere(osier, meshes, back
     assert report["anywhere_points_per_s"] > 0
 
 
+@pytest.mark.parametrize("backend", ["cpu", "cuda"], indirect=True)
+def test_the_benchmarks_of_hosts_frames_and_edits_check_what_they_time(osier, meshes, backend):
+    flags = (meshes / "creases.obj", "--level", 3, "--backend", backend)
+    frames = json.loads(osier(*flags, program="osier-bench-frames").stdout)
+    assert all(frames[row]["us"] > 0 for row in ("positions_stable", "normals_grids", "whole_vertices", "transpose"))
+    edits = json.loads(osier(*flags, "--method", "grids", program="osier-bench-edits").stdout)
+    assert all(edits[row] > 0 for row in ("topology_ms", "drawing_ms", "sharpness_ms"))
+
+
 def test_the_models_are_what_their_script_writes(meshes, tmp_path):
     subprocess.run([sys.executable, meshes / "make_models.py", tmp_path], check=True)
     assert {path.name: path.read_text() for path in tmp_path.iterdir()} == {

@@ -11,7 +11,7 @@ import pytest
 # From the bottom up. A file belongs to the longest of these that holds it, and may include its own and earlier ones.
 LAYERS = [
     *("osd/include", "osd/base", "osd/topology", "osd/mesh", "osd/kernels"),
-    *("osd/tables/order", "osd/tables/level", "osd/tables/limit", "osd/tables/leap", "osd/tables"),
+    *("osd/tables/order", "osd/tables/level", "osd/tables/limit", "osd/tables/leap", "osd/tables/grids", "osd/tables"),
     *("osd/surface", "osd/tessellate", "osd/plan", "osd/reference", "osd/cpu", "cuda", "osd/vulkan"),
     *("osd/device", "osd/refine"),
     *("osd/io/text", "osd/io/file", "osd/io/link", "osd/io/mtl", "osd/io/reader", "osd/io/writer"),

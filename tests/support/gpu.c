@@ -129,6 +129,7 @@ static void indices_on_gpu(const osd_tables *tables, osd_order order, uint32_t *
     osd_cuda_buffer_destroy(buffer);
 }
 
-const test_backend test_cuda = {run_on_gpu, indices_on_gpu, transpose_on_gpu, sample_on_gpu, spread_on_gpu};
+const test_backend test_cuda = {run_on_gpu,    indices_on_gpu, transpose_on_gpu,
+                                sample_on_gpu, spread_on_gpu,  OSD_METHOD_GRIDS};
 
 const test_backend *const test_own_backend = &test_cuda;

@@ -25,7 +25,7 @@ void *test_allocate(size_t count, size_t size);
 void *test_allocation_at(const void *address, size_t *size);
 
 /* Adds a test whose `_i` is OSD_METHOD_LEVELS, and then OSD_METHOD_LEAP. */
-#define TEST_EACH_METHOD(tests, name) tcase_add_loop_test(tests, name, OSD_METHOD_LEVELS, OSD_METHOD_LEAP + 1)
+#define TEST_EACH_METHOD(tests, name) tcase_add_loop_test(tests, name, OSD_METHOD_LEVELS, OSD_METHOD_GRIDS + 1)
 
 /* OSIER_TEST_STEP, or 1. Long series run only every Nth case, for slow tools. */
 long test_step(void);

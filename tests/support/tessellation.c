@@ -207,7 +207,7 @@ static double squared_distance(double corners[3][3]) {
     return inside ? fmin(least, pow(dot(corners[0], normal), 2) / dot(normal, normal)) : least;
 }
 
-double test_distance(const test_triangles *mesh, const float point[3]) {
+double test_distance_to_mesh(const test_triangles *mesh, const float point[3]) {
     double least = INFINITY;
     for (const uint32_t *at = mesh->indices; at < mesh->indices + 3 * (size_t)mesh->count; at += 3) {
         double corners[3][3];

@@ -48,6 +48,6 @@ typedef struct test_shape {
 
 test_shape test_shape_of(const uint32_t *indices, uint32_t face_count, uint32_t face_size);
 /* From a point to the nearest triangle. */
-double test_distance(const test_triangles *mesh, const float point[3]);
+double test_distance_to_mesh(const test_triangles *mesh, const float point[3]);
 
 #endif

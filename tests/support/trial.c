@@ -43,7 +43,8 @@ static osd_status spread_on_cpu(const osd_surface *surface, const osd_batch_grad
     return status;
 }
 
-const test_backend test_cpu = {run_on_cpu, indices_on_cpu, transpose_on_cpu, sample_on_cpu, spread_on_cpu};
+const test_backend test_cpu = {run_on_cpu,    indices_on_cpu, transpose_on_cpu,
+                               sample_on_cpu, spread_on_cpu,  OSD_METHOD_GRIDS};
 
 osd_tables *test_tables(const osd_mesh *mesh, const osd_tables_desc *desc) {
     osd_tables *tables = NULL;
@@ -145,18 +146,19 @@ osd_tables_info test_against_reference(const test_backend *backend, const osd_me
     const osd_frame frame = random_frame(cage, layout);
     osd_reference *reference = NULL;
     osd_reference_result exact = {.struct_size = sizeof exact};
-    osd_tables_info info = {0};
+    osd_tables_info of_leap = {0};
     ASSERT_OK(osd_reference_create(test_context, mesh, &desc, &frame, &reference, &test_error));
     ASSERT_OK(osd_reference_describe(reference, &exact, &test_error));
     desc.varying = layout.varying_width != 0;
-    for (desc.method = OSD_METHOD_LEVELS; desc.method <= OSD_METHOD_LEAP; ++desc.method) {
+    for (desc.method = OSD_METHOD_LEVELS; desc.method <= backend->last_method; ++desc.method) {
         osd_tables *tables = test_tables(mesh, &desc);
-        info = test_info(tables);
+        const osd_tables_info info = test_info(tables);
+        if (desc.method == OSD_METHOD_LEAP) of_leap = info;
         ck_assert_uint_eq(info.vertex_count, exact.vertex_count);
         ck_assert_uint_eq(info.face_count, exact.face_count);
         ck_assert_uint_eq(info.index_count, exact.index_count);
         compare_order(backend, tables, OSD_ORDER_EVALUATION, frame, layout, &exact);
-        compare_order(backend, tables, OSD_ORDER_STABLE, frame, layout, &exact);
+        if (desc.method != OSD_METHOD_GRIDS) compare_order(backend, tables, OSD_ORDER_STABLE, frame, layout, &exact);
         uint32_t *base_faces = TEST_NEW(uint32_t, info.face_count);
         ASSERT_OK(osd_tables_base_faces(tables, base_faces, info.face_count, &test_error));
         ck_assert(memcmp(base_faces, exact.base_faces, info.face_count * sizeof *base_faces) == 0);
@@ -164,7 +166,7 @@ osd_tables_info test_against_reference(const test_backend *backend, const osd_me
     }
     osd_reference_destroy(reference);
     osd_mesh_destroy(mesh);
-    return info;
+    return of_leap;
 }
 
 void test_random_case(const test_backend *backend, uint32_t index) {

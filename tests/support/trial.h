@@ -14,6 +14,7 @@ typedef struct test_backend {
     void (*transpose)(const osd_tables *tables, const osd_evaluator_desc *desc, const osd_gradient *gradient);
     osd_status (*sample)(const osd_surface *surface, const osd_frame *cage, const osd_batch *batch);
     osd_status (*spread)(const osd_surface *surface, const osd_batch_gradient *gradient);
+    osd_method last_method; /* that it runs */
 } test_backend;
 
 extern const test_backend test_cpu;
@@ -29,7 +30,7 @@ osd_tables_info test_info(const osd_tables *tables);
 /* The positions in the stable order, from the CPU; the method is that of `desc`. */
 float *test_refine(const osd_mesh *mesh, const osd_tables_desc *desc);
 
-/* Tries both methods and both orders on random data, with the mesh's edit values and with a frame's own. Checks values,
+/* Tries each method and both orders on random data, with the mesh's edit values and with a frame's own. Checks values,
  * untouched padding, indices and base faces. Returns the facts of the leap's tables. */
 osd_tables_info test_against_reference(const test_backend *backend, const osd_mesh_desc *cage, osd_tables_desc desc,
                                        test_layout layout);

@@ -25,8 +25,8 @@ static void try_all_ways(const test_backend *backend, const osd_mesh_desc *cage,
     osd_reference_result exact = {.struct_size = sizeof exact};
     ASSERT_OK(osd_reference_create(test_context, mesh, &desc, &frame, &reference, &test_error));
     ASSERT_OK(osd_reference_describe(reference, &exact, &test_error));
-    for (uint32_t way = 0; way < 4; ++way) {
-        desc.method = way < 2 ? OSD_METHOD_LEVELS : OSD_METHOD_LEAP;
+    for (uint32_t way = 0; way < (backend->last_method == OSD_METHOD_GRIDS ? 5 : 4); ++way) {
+        desc.method = (osd_method)(OSD_METHOD_LEVELS + way / 2);
         osd_tables *tables = test_tables(mesh, &desc);
         outcome o = {tables, (osd_order)(way % 2), test_info(tables), NULL, NULL};
         ck_assert_uint_eq(o.info.index_count, exact.index_count);

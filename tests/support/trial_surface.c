@@ -39,7 +39,7 @@ static void compare_with_refinement(const test_backend *backend, const osd_mesh 
         if (loose[i]) locations[i].face = 0;
     }
     const float *found = sample(backend, surface, &frame, locations, count, false);
-    const double slope_error = desc.method == OSD_METHOD_LEAP ? 1e-4 : 3e-4;
+    const double slope_error = desc.method != OSD_METHOD_LEVELS ? 1e-4 : 3e-4;
     const bool has_unsplit_folds = desc.split == OSD_SPLIT_NONE || desc.scheme == OSD_SCHEME_BILINEAR;
     for (size_t i = 0; i < count; ++i)
         for (size_t d = 0; !loose[i] && d <= (is_coarse(locations[i]) || has_unsplit_folds ? VALUE : DV); d += 3) {
@@ -101,7 +101,7 @@ void test_surface_case(const test_backend *backend, uint32_t index) {
     }
     desc.split = index % 3 == 1 ? OSD_SPLIT_NONE : OSD_SPLIT_CREASES;
     desc.level_count = LEVEL;
-    desc.method = index % 8 == 0 ? OSD_METHOD_LEVELS : OSD_METHOD_LEAP;
+    desc.method = index % 8 == 0 ? OSD_METHOD_LEVELS : index % 4 == 1 ? OSD_METHOD_LEAP : OSD_METHOD_GRIDS;
     desc.limit = desc.tangents = 1;
     osd_mesh *mesh = test_mesh(&cage);
     osd_surface *surface = NULL;

@@ -169,6 +169,6 @@ static void indices_on_vulkan(const osd_tables *tables, osd_order order, uint32_
     copy_back();
 }
 
-const test_backend test_vulkan = {.run = record_and_run, .indices = indices_on_vulkan};
+const test_backend test_vulkan = {.run = record_and_run, .indices = indices_on_vulkan, .last_method = OSD_METHOD_LEAP};
 
 const test_backend *const test_own_backend = &test_vulkan;

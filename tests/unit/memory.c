@@ -59,30 +59,32 @@ START_TEST(any_allocation_may_fail) {
 }
 END_TEST
 
-/* Variants 0 and 1 are drawings by each method, 2 is a sampler, and 3 and 4 are the reference's UVs and normals. */
+/* Variants 0 to 3 are drawings by each method, 4 is a sampler, and 5 and 6 are the reference's UVs and normals. */
 static osd_status build_shading(osd_context *context, int variant) {
     osd_mesh *mesh =
         test_parse("v 0 0 0\nv 1 0 0\nv 1 1 0\nv 0 1 1\nv 2 0 0\nv 9 9 9\nvt 0 0\nvt 1 1\nusemtl a\nf 1/1 2/1 3/1 4/1\n"
                    "f 3/2 2/1 5/2\nt crease 2/1/0 1 2 1.5\nt facevaryinginterpolateboundary 1/0/0 2\n");
     const osd_mesh_desc cage = test_describe(mesh);
-    osd_tables_desc desc = {.struct_size = sizeof desc, .level_count = 3, .method = (osd_method)(1 + variant % 2)};
-    osd_frame frame = {.struct_size = sizeof frame, .cage = {.data = cage.positions, .length = variant == 3 ? 2 : 3}};
-    if (variant == 3) desc.channel = (osd_channel){cage.face_uvs, cage.uv_count, OSD_UV_DEFAULT};
-    desc.limit = desc.tangents = variant != 3;
-    osd_drawing *drawing = NULL;
+    osd_tables_desc desc = {.struct_size = sizeof desc, .level_count = 3, .method = (osd_method)(variant % 4)};
+    osd_frame frame = {.struct_size = sizeof frame, .cage = {.data = cage.positions, .length = variant == 5 ? 2 : 3}};
+    if (variant == 5) desc.channel = (osd_channel){cage.face_uvs, cage.uv_count, OSD_UV_DEFAULT};
+    desc.limit = desc.tangents = variant != 5;
+    osd_drawing *drawing = NULL, *next = NULL;
     osd_surface *surface = NULL;
     osd_sampler *sampler = NULL;
     osd_reference *reference = NULL;
-    osd_status status = variant < 2    ? osd_drawing_create(context, mesh, &desc, &drawing, &test_error)
-                        : variant == 2 ? osd_surface_create(context, mesh, &desc, &surface, &test_error)
+    osd_status status = variant < 4    ? osd_drawing_create(context, mesh, &desc, &drawing, &test_error)
+                        : variant == 4 ? osd_surface_create(context, mesh, &desc, &surface, &test_error)
                                        : osd_reference_create(context, mesh, &desc, &frame, &reference, &test_error);
+    if (drawing != NULL && desc.method == OSD_METHOD_GRIDS)
+        status = osd_drawing_update(drawing, mesh, &next, &test_error);
     if (surface != NULL)
         status =
             osd_sampler_create(surface, &(osd_sampler_desc){sizeof(osd_sampler_desc), 3, 1}, &sampler, &test_error);
     osd_reference_destroy(reference);
     osd_sampler_destroy(sampler);
     osd_surface_destroy(surface);
-    osd_drawing_destroy(drawing);
+    osd_drawing_destroy(drawing), osd_drawing_destroy(next);
     osd_mesh_destroy(mesh);
     return status;
 }
@@ -93,13 +95,15 @@ END_TEST
 START_TEST(a_frame_allocates_nothing_and_the_forecast_covers_the_peak) {
     test_allocator allocator = {0};
     osd_context *context = test_counting_context(&allocator);
-    const bool loop = _i / 3 == 1;
+    const bool loop = _i / 5 == 1;
     osd_mesh_desc cage = test_torus(48, 32, loop);
-    if (_i / 3 == 2) test_crease_all(&cage, 0.9f);
+    const osd_method methods[] = {OSD_METHOD_LEVELS, OSD_METHOD_LEVELS, OSD_METHOD_LEAP, OSD_METHOD_GRIDS,
+                                  OSD_METHOD_AUTO};
+    if (_i / 5 == 2) test_crease_all(&cage, 0.9f);
     const osd_tables_desc desc = {.struct_size = sizeof desc,
-                                  .level_count = _i % 3 == 2 ? 5 : 4,
+                                  .level_count = _i % 5 >= 2 ? 5 : 4,
                                   .scheme = loop ? OSD_SCHEME_LOOP : OSD_SCHEME_CATMARK,
-                                  .method = _i % 3 == 2 ? OSD_METHOD_LEAP : OSD_METHOD_LEVELS};
+                                  .method = methods[_i % 5]};
     const osd_evaluator_desc xyz = {.struct_size = sizeof xyz, .order = OSD_ORDER_STABLE, .vertex_width = 3};
     osd_forecast forecast = {.struct_size = sizeof forecast};
     osd_mesh *mesh = test_mesh(&cage);
@@ -110,7 +114,7 @@ START_TEST(a_frame_allocates_nothing_and_the_forecast_covers_the_peak) {
     osd_tables *tables = NULL;
     osd_evaluator *evaluator = NULL;
     osd_reference *reference = NULL;
-    if (_i % 3 == 0) {
+    if (_i % 5 == 0) {
         ASSERT_OK(osd_reference_create(context, mesh, &desc, &frame, &reference, &test_error));
     } else {
         ASSERT_OK(osd_tables_create(context, mesh, &desc, &tables, &test_error));
@@ -119,9 +123,9 @@ START_TEST(a_frame_allocates_nothing_and_the_forecast_covers_the_peak) {
         ASSERT_OK(osd_evaluator_run(evaluator, &frame, &test_error));
         ck_assert_int_eq(allocator.calls, calls);
     }
-    const long estimate = (long)(_i % 3 == 0 ? forecast.reference_bytes : forecast.tables_bytes);
+    const long estimate = (long)(_i % 5 == 0 ? forecast.reference_bytes : forecast.tables_bytes);
     ck_assert_int_le(allocator.peak_bytes, estimate);
-    ck_assert_int_ge(allocator.peak_bytes, estimate / (_i % 3 == 2 ? 16 : 3)); /* a leap may need one level more */
+    ck_assert_int_ge(allocator.peak_bytes, estimate / (_i % 5 >= 2 ? 16 : 3)); /* a leap may need one level more */
     osd_reference_destroy(reference);
     osd_evaluator_destroy(evaluator);
     osd_tables_destroy(tables);
@@ -152,7 +156,7 @@ END_TEST
 
 void test_add_all(TCase *tests) {
     tcase_add_loop_test(tests, any_allocation_may_fail, 0, 4);
-    tcase_add_loop_test(tests, a_frame_allocates_nothing_and_the_forecast_covers_the_peak, 0, 9);
-    tcase_add_loop_test(tests, any_allocation_for_shading_may_fail, 0, 5);
+    tcase_add_loop_test(tests, a_frame_allocates_nothing_and_the_forecast_covers_the_peak, 0, 15);
+    tcase_add_loop_test(tests, any_allocation_for_shading_may_fail, 0, 7);
     tcase_add_test(tests, a_job_past_a_limit_is_refused_before_allocating);
 }

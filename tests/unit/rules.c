@@ -67,7 +67,7 @@ START_TEST(a_point_lies_where_the_rules_put_it) {
     osd_reference_result exact = {.struct_size = sizeof exact};
     ASSERT_OK(osd_reference_create(test_context, mesh, &desc, &frame, &reference, &test_error));
     ASSERT_OK(osd_reference_describe(reference, &exact, &test_error));
-    for (desc.method = OSD_METHOD_LEVELS; desc.method <= OSD_METHOD_LEAP; ++desc.method) {
+    for (desc.method = OSD_METHOD_LEVELS; desc.method <= OSD_METHOD_GRIDS; ++desc.method) {
         const float *refined = test_refine(mesh, &desc);
         for (size_t axis = 0, at = 3 * (size_t)known->vertex; axis < 3; ++axis, ++at) {
             ck_assert_double_eq_tol(exact.values[at], known->xyz[axis], 1e-8);

@@ -75,6 +75,7 @@ typedef struct osd_device_frame { /* as osd_frame */
     osd_view cage, refined, cage_varying, refined_varying;
     osd_view du, dv, normals;
     osd_view edit_values; /* packed, of length 1; or of length 0 for the mesh's */
+    osd_view fixed, refined_fixed;
 } osd_device_frame;
 
 typedef struct osd_device_gradient { /* as osd_gradient */

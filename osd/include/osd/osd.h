@@ -334,7 +334,10 @@ OSD_API osd_status osd_file_amend_obj(osd_context *context, const char *path, co
 typedef enum osd_method {
     OSD_METHOD_AUTO = 0,
     OSD_METHOD_LEVELS = 1, /* every level in turn */
-    OSD_METHOD_LEAP = 2    /* the last levels in one step */
+    OSD_METHOD_LEAP = 2,   /* the last levels in one step */
+    /* Each face as a grid, in the stable order alone. It is by far the quickest to set up, and so suits editing. It has
+     * no transpose, and runs on the CPU and CUDA. Where it does not apply, it means AUTO. */
+    OSD_METHOD_GRIDS = 3
 } osd_method;
 
 typedef enum osd_order {
@@ -383,7 +386,7 @@ typedef struct osd_tables_info {
     uint64_t index_count;  /* corners of those faces */
     uint64_t table_bytes;  /* what an evaluator reads for each frame of vertex data */
     uint32_t face_size;    /* 4, or 3 for Loop; 0 at level 0, where each face keeps its size in the cage */
-    osd_method method;     /* the one in use: LEVELS or LEAP */
+    osd_method method;     /* the one in use, which is never AUTO */
     uint32_t leap_levels;  /* levels that the leap covers */
     uint32_t matrix_count; /* different neighbourhoods among the leap's faces */
 } osd_tables_info;
@@ -459,6 +462,10 @@ typedef struct osd_frame {
     /* Of the limit surface, for tables with `tangents` and vertex data of length 3. Each has length 3, or 0 to leave
      * it out. Normals have unit length everywhere. */
     osd_output du, dv, normals;
+    /* Data that is refined already and does not move, such as UVs, is copied to `refined_fixed`. A GPU writes whole
+     * vertices much faster than it writes round the gaps in them. */
+    osd_input fixed;
+    osd_output refined_fixed;
 } osd_frame;
 
 /* The transpose of a frame's vertex data: `cage` is set to the gradient that `refined` induces on the cage. */

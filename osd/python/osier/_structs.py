@@ -137,7 +137,7 @@ class Frame(Sized):
     _fields_ = (
         *words("struct_size skip_edits"),
         *fields(Buffer, "cage refined cage_varying refined_varying"),
-        *fields(Buffer, "du dv normals edit_values"),
+        *fields(Buffer, "du dv normals edit_values fixed refined_fixed"),
     )
 
 

@@ -26,7 +26,7 @@ from ._tables import TANGENTS, VARYING, VERTICES, Tables
 from .attributes import Attribute, all_attributes, view_attribute
 from .mesh import Mesh, Polygons, Scheme
 
-Method = Literal["auto", "levels", "leap"]
+Method = Literal["auto", "levels", "leap", "grids"]
 MatrixKind = Literal["scipy", "torch", "numpy"]
 _SPLIT_CREASES = 1
 

@@ -110,8 +110,8 @@ static bool build_vertices(const osd_topology *t, const osd_children *points, os
         rows[row] = (osd_vertex_row){.parent = vertex, .crease = {vertex, vertex}};
         if (row < points->smooth_vertices) continue;
         const osd_sharp_rule *rule = &points->sharp_rules[row - points->smooth_vertices];
-        rows[row].crease[0] = rule->neighbours[0];
-        rows[row].crease[1] = rule->neighbours[1];
+        for (uint32_t i = 0; i < 2 && rule->edge_ends[i] != OSD_NONE; ++i)
+            rows[row].crease[i] = osd_edge_vertex(t, rule->edge_ends[i] / 2, 1 - rule->edge_ends[i] % 2);
         shares[row] = rule->crease_share;
     }
     out->vertex_rows = t->vertex_count;

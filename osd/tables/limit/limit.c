@@ -138,14 +138,11 @@ static osd_limit_weights weigh(const ring_weights *r, float position, osd_mask_p
     return w;
 }
 
-/* The limit position is the left eigenvector of the subdivision matrix for eigenvalue 1. At valence n, Loop gives each
- * neighbour 1 / (n + 3 / (8 beta)). Catmull-Clark gives
- * (n^2 v + 4 sum(neighbours) + sum(opposite corners)) / (n (n + 5)). */
 static void weigh_smooth_position(const osd_limiter *l, uint32_t n, ring_weights *r) {
     if (l->rules.scheme == OSD_SCHEME_LOOP) {
-        r->edge = 1 / ((float)n + 0.375f / osd_loop_ring_weight(n));
+        r->edge = osd_loop_limit_weight(n);
     } else if (n != 2 || l->options.exact) {
-        r->opposite = 1 / ((float)n * (float)(n + 5));
+        r->opposite = osd_catmark_limit_weight(n);
         r->edge = 4 * r->opposite;
     }
 }
@@ -153,10 +150,8 @@ static void weigh_smooth_position(const osd_limiter *l, uint32_t n, ring_weights
 /* An open sector spans half a turn, which its faces share equally; in a closed one the corner's own edge comes first.
  * The edge at corner i of a face is i quarter turns from the face's u axis, or i thirds of a turn in a triangle, and v
  * is 90 or 60 degrees on from u. */
-static void find_axes(const osd_limiter *l, uint32_t corner, osd_sector sector, ring_weights *r) {
-    const osd_topology *t = l->level;
-    const uint32_t face = osd_corner_face(t, corner), size = osd_scheme_face_size(l->rules.scheme);
-    const uint32_t place = osd_face_size(t, face) == size ? corner - osd_face_first(t, face) : 0;
+static void find_axes(const osd_limiter *l, uint32_t place, osd_sector sector, ring_weights *r) {
+    const uint32_t size = osd_scheme_face_size(l->rules.scheme);
     const double angle = PI * sector.index / sector.size - 2 * PI * place / size;
     r->u = direction(angle, 1);
     r->v = direction(angle + (size == 4 ? PI / 2 : PI / 3), 1);
@@ -193,9 +188,8 @@ bool osd_limiter_run(osd_limiter *l, uint32_t corner, osd_tangent_rotation rotat
     const uint32_t vertex = t->corner_vertices[corner];
     const osd_sharp_edges *sharp = &l->sharp[vertex];
     const bool moves = l->options.position && !linear && t->vertex_sharpness[vertex] <= 0;
-    /* A crease is a cubic B-spline curve, whose limit mask is (1, 4, 1) / 6. */
     for (uint32_t i = 0; moves && sharp->count == 2 && i < 2; ++i)
-        if (!add(l, sharp->far_ends[i], (osd_limit_weights){1.0f / 6, 0, 0})) return false;
+        if (!add(l, sharp->far_ends[i], (osd_limit_weights){OSD_CREASE_LIMIT_WEIGHT, 0, 0})) return false;
 
     const osd_sector own_face = {corner, 1, 0, false};
     osd_sector sector = linear ? own_face : osd_sector_of(t, corner, l->options.wall);
@@ -206,8 +200,20 @@ bool osd_limiter_run(osd_limiter *l, uint32_t corner, osd_tangent_rotation rotat
         r = (ring_weights){.rotation = rotation};
         sector = own_face;
     }
-    if (l->options.tangents) find_axes(l, corner, sector, &r);
+    const uint32_t face = osd_corner_face(t, corner);
+    const bool is_polygon = osd_face_size(t, face) != osd_scheme_face_size(l->rules.scheme);
+    if (l->options.tangents) find_axes(l, is_polygon ? 0 : corner - osd_face_first(t, face), sector, &r);
     return add_ring(l, sector, &r);
+}
+
+bool osd_limiter_sector(osd_limiter *l, osd_sector sector, uint32_t place, osd_tangent_rotation rotation) {
+    ring_weights r = {.rotation = rotation};
+    l->weights.count = 0;
+    if (!prepare_masks(l, sector) || !OSD_RESERVE(l->pool, l->weights, 2 * (uint64_t)sector.size + 1)) return false;
+    find_axes(l, place, sector, &r);
+    for (size_t i = 0; i <= 2 * (size_t)sector.size; ++i)
+        l->weights.items[l->weights.count++] = weigh(&r, 0, l->pairs.items[i]);
+    return true;
 }
 
 /* ---- Rows ---- */

@@ -44,6 +44,9 @@ bool osd_limiter_init(osd_limiter *limiter, const osd_topology *level, const osd
                       osd_limit_options options, osd_pool *pool);
 /* Makes the ring and weights of a corner's vertex, or none for OSD_NONE. `rotation` is applied to the face's axes. */
 bool osd_limiter_run(osd_limiter *limiter, uint32_t corner, osd_tangent_rotation rotation);
+/* Makes only the weights of the tangents, for corner `place` of a face in any sector of this shape: one for each edge
+ * and for the opposite corner of the face after it, and then one for the last edge. It needs no `level`. */
+bool osd_limiter_sector(osd_limiter *limiter, osd_sector sector, uint32_t place, osd_tangent_rotation rotation);
 
 /* Collects the limit rows of a gather, whose equal masks are kept once. */
 typedef struct osd_limit_rows {
