@@ -4,10 +4,12 @@
 
 namespace {
 
-constexpr uint32_t star_threads = OSD_BATCH_SPOKES + OSD_BATCH_STARS;
+constexpr uint32_t star_threads = OSD_BATCH_SPOKES + OSD_BATCH_STARS,
+                   resident_stars = blocks_that_fit(star_blocks, star_threads);
 
 // A thread takes one spoke or one star, so that the two kinds of work run side by side.
-__global__ __launch_bounds__(star_threads, star_blocks) void refine_stars(const __grid_constant__ grid_launch launch) {
+__global__ __launch_bounds__(star_threads,
+                             resident_stars) void refine_stars(const __grid_constant__ grid_launch launch) {
     __shared__ osd_star_level levels[2];
     __shared__ float4 stages[OSD_BATCH_SPOKES / warp_size][stage_quads];
     const osd_grid_job *job = &launch.job;

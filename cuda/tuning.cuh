@@ -15,6 +15,10 @@ constexpr uint32_t resident_threads = 1536;
 constexpr uint32_t resident_threads = 2048;
 #endif
 
+constexpr uint32_t blocks_that_fit(uint32_t wanted, uint32_t threads) {
+    return wanted * threads <= resident_threads ? wanted : resident_threads / threads;
+}
+
 constexpr uint32_t level_threads = 128;          // 256 is the same; filling 3/4 of a processor is 2% slower
 constexpr uint32_t level_pole_valence = 24;      // above it, a warp shares the ring
 constexpr uint32_t level_ring_unroll = 2;        // 1 is 4% slower for Loop, and 4 is 1% slower for all
@@ -47,13 +51,15 @@ constexpr uint32_t normal_points = 3;          // 2 is 2% slower on ArmorGuy
 constexpr uint32_t normal_weight_quads = 5200; // if the device has room; 1440 is 7% slower on ArmorGuy
 // The transpose.
 constexpr uint32_t partial_threads = 256;
-constexpr uint32_t partial_blocks = 6;
-constexpr uint32_t partial_points = 2592;
-constexpr uint32_t partial_unroll = 4;
-constexpr uint32_t sum_batch = 8;
-constexpr uint32_t sum_least_terms = 4;
+constexpr uint32_t partial_blocks = blocks_that_fit(6, partial_threads);
+constexpr uint32_t partial_points = 2592; // whose gradients a block holds in shared memory
+constexpr uint32_t partial_unroll = 4;    // points of a face
+constexpr uint32_t column_blocks = 7;     // for a shallow leap, of `shallow_threads`
+constexpr uint32_t column_unroll = 3;     // points of a face
+constexpr uint32_t sum_batch = 8;         // terms loaded together
+constexpr uint32_t sum_least_terms = 4;   // for each of the lanes that share a row
 // By grids.
-constexpr uint32_t star_blocks = 4;
+constexpr uint32_t star_blocks = 4;     // where so many fit
 constexpr uint32_t strip_threads = 128; // 256 is the same
 constexpr uint32_t strip_points = 256;  // of the last level, in a block; 128 is the same
 constexpr uint32_t face_threads = 64;   // at least; 32 is the same
