@@ -45,6 +45,7 @@ class Tessellator:
         self._surface = Surface(mesh, threads=threads)
         self.mesh, self.split, self._context = mesh, split, context(self._surface.threads)
         self._split = checks.choice("split", split, get_args(Split))
+        self._cage_count = len(mesh.vertices)  # torch.compile would make a tensor of the array to ask it
         self._lock = threading.Lock()
         self._place: Place | None = None  # of the last goal
         self._handle: Handle | None = None
@@ -71,7 +72,7 @@ class Tessellator:
         goal = tolerance, edge_length, rates, camera, max_triangles
         chooses = self._kept is None or any(part is not None for part in goal)
         given = self.mesh.vertices if positions is None else positions
-        cage = arrays.positions(given, len(self.mesh.vertices), frames=not chooses)
+        cage = arrays.positions(given, self._cage_count, frames=not chooses)
         is_constant = not arrays.is_tensor(cage) or arrays.autograd().is_constant(cage)
         kept = self._kept
         if chooses or is_constant:
