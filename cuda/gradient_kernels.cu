@@ -46,7 +46,7 @@ __global__ void sum_rows(const osd_sparse sums, bool adds, uint32_t lanes, const
 }
 
 constexpr uint32_t most_points = (OSD_LEAP_SIDE + 1) * (OSD_LEAP_SIDE + 1);
-constexpr uint32_t thread_sums = 5; // a quad of terms, and the plain sum
+constexpr uint32_t thread_sums = 5; // a quad of terms, and a share of the origin's partial
 static_assert(OSD_TILE_VALUES / 4 <= partial_threads, "each quad of terms of each face needs a thread");
 
 // A block makes the partials of some faces of a tile: the transpose of its matrix, times their gradients. It first
@@ -77,6 +77,9 @@ template <uint32_t Columns> class partial_block {
         const uint32_t quad = small_quotient(item, faces_), face = item - quad * faces_;
         float sums[thread_sums][Columns] = {};
         if (phase < phases) multiply(matrix + quad, values_ + face * Columns, phase, phases, sums);
+#pragma unroll
+        for (uint32_t c = 0; c < Columns; ++c)
+            sums[4][c] = (quad == 0 ? sums[4][c] : 0) - ((sums[0][c] + sums[1][c]) + (sums[2][c] + sums[3][c]));
         __syncthreads();
 #pragma unroll
         for (uint32_t i = 0; i < thread_sums; ++i)
@@ -139,7 +142,7 @@ template <uint32_t Columns> class partial_block {
         }
     }
 
-    // The origin's partial is the plain sum.
+    // The origin has a share in every quad, too.
     __device__ __forceinline__ void add_phases(uint32_t items, uint32_t phases) const {
         const uint32_t width = faces_ * Columns;
         for (uint32_t i = threadIdx.x; i < tile_.neighbour_count * width; i += partial_threads) {
@@ -147,10 +150,11 @@ template <uint32_t Columns> class partial_block {
             const uint32_t first = neighbour == 0
                                        ? 4 * partial_threads
                                        : (neighbour - 1) % 4 * partial_threads + (neighbour - 1) / 4 * faces_;
+            const uint32_t count = neighbour == 0 ? phases * quad_count_ : phases;
+            const uint32_t apart = neighbour == 0 ? width : items * Columns;
             float sum = 0;
 #pragma unroll 4
-            for (uint32_t phase = 0; phase < phases; ++phase)
-                sum += values_[(first + phase * items) * Columns + column];
+            for (uint32_t k = 0; k < count; ++k) sum += values_[first * Columns + column + k * apart];
             const uint64_t partial =
                 tile_.first_neighbour + neighbour * tile_.face_count + first_face_ + column / Columns;
             if (column % Columns < columns_)
@@ -187,7 +191,7 @@ template <uint32_t Columns> cudaError_t enqueue_partials(leap_job job, osd_queue
 } // namespace
 
 extern "C" cudaError_t osd_enqueue_sums(const osd_sparse *sums, bool adds, const osd_transfer *data, osd_queue queue) {
-    uint32_t lanes = 1; // doubled while each would still have a batch of the mean row
+    uint32_t lanes = 1; // doubled while each would still have enough terms of the mean row
     while (lanes < warp_size && sums->term_count / sums->row_count >= sum_least_terms * 2 * lanes) lanes *= 2;
     const uint32_t columns = data->length == 3 ? 3 : 4;
     const dim3 grid(osd_divide_up(sums->row_count, plain_threads / lanes), osd_divide_up(data->length, columns));

@@ -94,9 +94,9 @@ OSD_INLINE void sum_face(const face_points *points, const osd_tile *tile, size_t
             add_points(points->rows + point, values, first, LANES, columns, sums);
         if (first < terms) add_points(points->rows + point, values, first, LANES / 2, columns, sums);
     }
-    for (size_t c = 0; c < columns; ++c) out[skipped + c] = totals[c];
     for (size_t term = 0; term < osd_min(tile->neighbour_count - 1u, points->terms); ++term)
-        for (size_t c = 0; c < columns; ++c) out[(term + 1) * apart + skipped + c] = sums[c][term];
+        for (size_t c = 0; c < columns; ++c) totals[c] -= out[(term + 1) * apart + skipped + c] = sums[c][term];
+    for (size_t c = 0; c < columns; ++c) out[skipped + c] = totals[c];
 }
 
 OSD_INLINE void run_partials(const back_job *job, uint32_t begin, uint32_t end) {

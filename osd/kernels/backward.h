@@ -1,7 +1,8 @@
 /* The transposed leap, for the CPU and the CUDA kernels.
  *
- * A face sums its points' gradients into a partial for each neighbour: under that term's weights, or for the origin
- * with none. Partials lie as the leap's neighbours do. */
+ * A face sums its points' gradients into a partial for each neighbour, under that term's weights. The terms weigh
+ * offsets from the origin, so its own partial is the plain sum less all the others. Partials lie as the leap's
+ * neighbours do. */
 #ifndef OSD_KERNELS_BACKWARD_H
 #define OSD_KERNELS_BACKWARD_H
 

@@ -48,16 +48,10 @@ static void emit_stencils(osd_sparse_builder *b, const void *source) {
     }
 }
 
-/* A neighbour's partial weighs its offset, so it goes to the neighbour and comes off the origin. */
 static void emit_partials(osd_sparse_builder *b, const void *source) {
     const osd_leap *leap = source;
-    for (const osd_tile *tile = leap->tiles; tile < leap->tiles + leap->tile_count; ++tile)
-        for (uint32_t i = 0; i < (uint32_t)tile->neighbour_count * tile->face_count; ++i) {
-            const uint32_t partial = (uint32_t)tile->first_neighbour + i;
-            osd_sparse_add(b, leap->neighbours[partial], partial, 1);
-            if (i >= tile->face_count)
-                osd_sparse_add(b, leap->neighbours[tile->first_neighbour + i % tile->face_count], partial, -1);
-        }
+    for (uint32_t partial = 0; partial < leap->neighbour_count; ++partial)
+        osd_sparse_add(b, leap->neighbours[partial], partial, 1);
 }
 
 typedef struct level_walk {

@@ -28,6 +28,18 @@ class Prepared(torch.autograd.Function):
         return None, None, context.transposed @ gradient
 
 
+class Idle(torch.autograd.Function):
+    """What PyTorch itself spends on a step of any function that is written in Python."""
+
+    @staticmethod
+    def forward(context, data):
+        return torch.empty_like(data)
+
+    @staticmethod
+    def backward(context, gradient):
+        return torch.empty_like(gradient)
+
+
 def wait():
     if torch.cuda.is_initialized():
         torch.cuda.synchronize()
@@ -88,11 +100,19 @@ def compare(name, mesh, level, frames, device):
     )
     if frames:
         moved = step_of(lambda data: batch_product(matrix, data), cage.clone().requires_grad_(), gradient)
-        print(f"  torch.sparse takes {microseconds(moved):.0f} µs if it has our layout, frame after frame")
+        times.append(microseconds(moved))
+        print(f"  torch.sparse takes {times[3]:.0f} µs on our shape, (frames, vertices, 3)")
     alone = replayed if device == "cuda" else microseconds
     forward, backward = alone(lambda: refiner(cage)), alone(lambda: refiner.transpose(gradient))
     print(f"  our forward kernels take {forward:.0f} µs, and the backward ones {backward:.0f} µs")
-    targets.judge(f"  {name}: torch.sparse, over ours", times[1] / times[0], ">=", 5 if device == "cuda" else 3)
+    target = 5 if device == "cuda" else 3
+    targets.judge(f"  {name}: torch.sparse, over ours", times[1] / times[0], ">=", target)
+    if frames:
+        targets.judge(f"  {name}: the same on our shape", times[3] / times[0], ">=", target)
+    if device == "cuda":
+        with torch.autograd.set_multithreading_enabled(False):
+            times = microseconds(ours), microseconds(sparse)
+        print("  without autograd's own thread, a step takes {:.0f} µs; torch.sparse {:.0f} µs".format(*times))
 
 
 def anywhere(mesh, count, device):
@@ -112,7 +132,7 @@ def overhead(device):
     refiner, surface = osier.Refiner(quad, level=0), osier.Surface(quad)
     cage = torch.tensor(quad.vertices, device=device, requires_grad=True)
     where = surface.sample(1, cage)
-    print(f"a step that only copies takes {microseconds(step_of(torch.clone, cage, cage.detach())):.1f} µs")
+    print(f"a step that does nothing takes {microseconds(step_of(Idle.apply, cage, cage.detach())):.1f} µs")
     for name, call, runners in [
         ("a refiner", lambda: refiner(cage), refiner._tables.runners),
         ("a surface", lambda: surface(cage, *where), surface._sampler.runners),
