@@ -59,14 +59,23 @@ def test_a_training_step_replays_whatever_becomes_of_its_refiner(meshes, name, w
     moved = float((expected - training(mesh)[0]).detach().abs().max())
     assert moved > 1e-4
     torch.testing.assert_close(cage, expected, atol=0.01 * moved, rtol=0)
-    assert len(_places._graphs) == 1
-    del graph, locations
+    del graph, locations  # which had to last until now
+
+
+def test_a_graph_s_memory_is_freed_with_it():
+    """Leave this out under compute-sanitizer, where CUDA never lets go of a graph."""
+    refiner, cage, earlier = osier.Refiner(CUBE, QUADS), torch.tensor(CUBE, device="cuda"), set(_places._graphs)
+    with torch.cuda.graph(graph := torch.cuda.CUDAGraph()):
+        refiner(cage)
+    _places.release_finished_graphs()
+    (capture,) = set(_places._graphs) - earlier
+    del graph
     gc.collect()
     torch.cuda.synchronize()
-    for _ in range(200):  # CUDA lets go of a graph on a thread of its own
+    for _ in range(200):  # CUDA lets go on a thread of its own
         _places.release_finished_graphs()
-        time.sleep(0.01 * len(_places._graphs))
-    assert not _places._graphs
+        time.sleep(0.01 * (capture in _places._graphs))
+    assert capture not in _places._graphs
 
 
 def test_graphs_replay_side_by_side(meshes):

@@ -109,7 +109,13 @@ def test_a_batch_is_its_frames(meshes, name, device):
     mesh = osier.Mesh.read(meshes / name, SAMPLES[name])
     refiner, surface = osier.Refiner(mesh, level=2, limit=True), osier.Surface(mesh)
     where, frames = random_locations(surface, 9), mesh.vertices + 0.03 * noise(13, *mesh.vertices.shape)
-    for function in refiner, refiner.varying, refiner.normals, lambda data: surface(data, *where):
+    first = 8 * (name == "non_manifold.obj")  # at the fin's ends the tangents span no plane, and rounding decides
+    for function in [
+        refiner,
+        refiner.varying,
+        lambda data: refiner.normals(data)[..., first:, :],
+        lambda data: surface(data, *where),
+    ]:
         batch, singly = tensor(frames, device, requires_grad=True), tensor(frames, requires_grad=True)
         found, expected = function(batch), torch.stack([function(frame) for frame in singly])
         plain, weights = tensor([function(frame) for frame in frames]), tensor(noise(*found.shape))

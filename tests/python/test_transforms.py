@@ -148,6 +148,17 @@ def test_a_whole_graph_compiles_and_exports(device):
         close(*(torch.autograd.forward_ad.unpack_dual(f(dual, *given[1:])).tangent for f in (exported, model)))
 
 
+def test_inductor_does_not_write_over_derivatives_that_two_calls_share(device):
+    """The curvatures' derivatives are the very ones that the gradient by uvs needs, so they are found only once."""
+    surface = osier.Surface(osier.Mesh(CUBE, QUADS))
+
+    def loss(cage, faces, uvs):
+        dv = surface(cage, faces, uvs, derivatives=1)[2]
+        return dv.sin().sum() + surface.curvatures(cage, faces, uvs.detach()).mean.sin().sum()
+
+    close(*(value_and_gradients(f, arguments(5)) for f in (torch.compile(loss, fullgraph=True), loss)))
+
+
 def test_compiling_tells_refiners_apart_and_takes_transforms_and_out(device):
     def gradient(refiner, cage):
         return func.grad(lambda data: refiner(data).sin().sum())(cage)

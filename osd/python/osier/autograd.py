@@ -295,6 +295,14 @@ if HAS_OPERATORS:
 # ---- What the rest of the package calls ----
 
 
+def _parts(stacked: Tensor, axis: int) -> tuple[Tensor, ...]:
+    """torch.compile may save both a tensor and the results of its `unbind` for the backward pass, and then write over
+    one of those as if it shared no memory. It does not save what it can select again."""
+    if _is_plain(stacked):
+        return tuple(stacked.unbind(axis))  # whose gradient is the quicker
+    return tuple(stacked.select(axis, index) for index in range(stacked.shape[axis]))
+
+
 def _entry(function: Callable[Arguments, Result]) -> Callable[Arguments, Result]:
     """torch.compile runs such a function on its fake tensors, and so finds the operators, without reading its code."""
     if HAS_OPERATORS:
@@ -326,7 +334,7 @@ def normals(positions: Tensor, key: str, tangents_key: str) -> Tensor:
     """The library makes normals in one pass. Their derivatives need the tangents, which are linear in the cage."""
     if _is_plain(positions) and not _is_tracked(positions):
         return _run_tables(positions, key, APPLY_EDITS, False)
-    return unit_normals(*_refine(positions, tangents_key, APPLY_EDITS, False).unflatten(-2, (-1, 2)).unbind(-2))
+    return unit_normals(*_parts(_refine(positions, tangents_key, APPLY_EDITS, False).unflatten(-2, (-1, 2)), -2))
 
 
 @_entry
@@ -337,7 +345,7 @@ def sample(data: Tensor, faces: Tensor, uvs: Tensor, key: str, edits: str, first
         return (_sample(data, faces, uvs, key, edits, 0, 0, False).squeeze(0),)
     if last == 2 and first < 2 and _is_tracked(uvs):  # apart, so that only a use of the second derivatives is refused
         return sample(data, faces, uvs, key, edits, first, 1) + sample(data, faces, uvs, key, edits, 2, 2)
-    return tuple(_sample(data, faces, uvs, key, edits, first, last, False).unbind())
+    return _parts(_sample(data, faces, uvs, key, edits, first, last, False), 0)
 
 
 @_entry
