@@ -94,7 +94,8 @@ osd_status osd_device_evaluator_create(osd_device *device, const osd_tables *tab
     OSD_REQUIRE(out, error);
     *out = NULL;
     OSD_REQUIRE(device, error);
-    if (tables != NULL && tables->info.method == OSD_METHOD_GRIDS && !device->ops->runs_grids)
+    OSD_REQUIRE(tables, error);
+    if (tables->info.method == OSD_METHOD_GRIDS && !device->ops->runs_grids)
         return OSD_FAIL(error, OSD_ERROR_UNAVAILABLE, "the %s backend cannot refine by grids; choose another method",
                         device->ops->name);
     osd_plans *plans = NULL;

@@ -48,7 +48,8 @@ osd_status bench_device_open(app_job *job, osd_cuda_device_info *info) {
 }
 
 osd_status bench_device_wait(app_job *job) {
-    return bench_on_vulkan(job) ? osd_device_wait(bench_vulkan, &job->error) : ON_GPU(job, bench_gpu_wait());
+    if (bench_on_vulkan(job)) return osd_device_wait(bench_vulkan, &job->error);
+    return ON_GPU(job, bench_gpu_wait());
 }
 
 osd_status bench_buffer_create(app_job *job, size_t count, const float *values, bench_buffer *out) {

@@ -46,7 +46,7 @@ class Alignment(Sized):
         ("matrix", c_double * 16),
         *fields(c_float, "rms overlap scale"),
         *words("ambiguous"),
-        ("supports", c_uint64),
+        ("support_count", c_uint64),
     )
 
 

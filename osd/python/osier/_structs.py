@@ -166,7 +166,7 @@ class PointerFrame(Sized):
         *words("struct_size skip_edits"),
         *fields(Buffer, "cage refined cage_varying refined_varying"),
         *pointers("edit_values"),
-        *fields(Buffer, "du dv normals"),
+        *fields(Buffer, "du dv normals fixed refined_fixed"),
     )
 
 

@@ -119,7 +119,7 @@ osd_status osd_file_look_up(const char *path, osd_pool *pool, osd_file_info *out
 
 osd_status osd_file_folder(const char *path, osd_pool *pool, const char **out, osd_error *error) {
     wchar_t *wide = NULL, *full = OSD_NEW(pool, wchar_t, LONGEST_PATH);
-    char *folder = OSD_NEW(pool, char, 3 * LONGEST_PATH);
+    char *folder = OSD_NEW(pool, char, 3 * (size_t)LONGEST_PATH);
     if (full == NULL || folder == NULL) return OSD_NO_MEMORY(error);
     OSD_TRY(widen(path, pool, &wide, error));
     *out = NULL;
