@@ -117,7 +117,7 @@ bool osd_request_cut(osd_request *request, osd_pool *pool) {
     if (cut.edges == NULL) return false;
     if (values != NULL) osd_mark_seams(&cage->topology, values, cut.edges);
     if (creases) osd_mark_creases(cage, request->rules.scheme, cut.edges);
-    if (!osd_cut_make(&cage->topology, creases ? NULL : values, pool, &cut)) return false;
+    if (!osd_cut_make(cage, creases ? NULL : values, pool, &cut)) return false;
     request->cut = cut;
     osd_request_count(request);
     return channel == NULL || osd_channel_lock(cage, &request->channel, pool, &cut);

@@ -419,8 +419,7 @@ static bool cut_cage(const osd_cage *cage, osd_scheme scheme, osd_tess_split spl
     if (cut->edges == NULL) return false;
     if (split.creases) osd_mark_creases(cage, scheme, cut->edges);
     if (split.seams != NULL) osd_mark_seams(&cage->topology, split.seams, cut->edges);
-    return stays_whole(cage, cut->edges) ||
-           osd_cut_make(&cage->topology, split.creases ? NULL : split.seams, pool, cut);
+    return stays_whole(cage, cut->edges) || osd_cut_make(cage, split.creases ? NULL : split.seams, pool, cut);
 }
 
 /* Holes are listed at a level that every edit has reached. */

@@ -18,6 +18,6 @@ void osd_mark_seams(const osd_topology *t, const uint32_t *values, bool *edges);
 void osd_mark_creases(const osd_cage *cage, osd_scheme scheme, bool *edges);
 
 /* `cut->edges` is set. A vertex that no cut reaches stays whole if `values` are given and agree there. */
-bool osd_cut_make(const osd_topology *cage, const uint32_t *values, osd_pool *pool, osd_cut *cut);
+bool osd_cut_make(const osd_cage *cage, const uint32_t *values, osd_pool *pool, osd_cut *cut);
 
 #endif

@@ -1,5 +1,7 @@
 #include "topology/refine.h"
 
+enum { FACES_IN_TASK = 2048 };
+
 static void number_edge_points(const osd_topology *t, const osd_rules *rules, osd_children *points) {
     const bool has_triangle_weights =
         rules->scheme == OSD_SCHEME_CATMARK && rules->triangles == OSD_TRIANGLES_SMOOTH && t->face_size != 4;
@@ -53,20 +55,22 @@ static inline void place_triangle(uint32_t *corners, uint32_t i, const uint32_t 
     for (uint32_t k = 0; k < 3; ++k) corners[(i + k) % 3] = values[k];
 }
 
-bool osd_refine_faces(const osd_topology *t, const osd_children *points, osd_scheme scheme, osd_pool *pool,
-                      osd_topology *child) {
-    const bool loop = scheme == OSD_SCHEME_LOOP;
-    *child = (osd_topology){.vertex_count = points->face_points + t->edge_count + t->vertex_count,
-                            .face_count = loop ? 4 * t->face_count : t->corner_count,
-                            .corner_count = 4 * t->corner_count,
-                            .face_size = osd_scheme_face_size(scheme),
-                            .first_vertex_point = points->face_points + t->edge_count};
-    child->corner_vertices = OSD_NEW(pool, uint32_t, child->corner_count);
-    if (child->corner_vertices == NULL) return false;
-    for (uint32_t face = 0; face < t->face_count; ++face) {
-        if (!osd_pass_goes_on(pool, face)) return false;
+typedef struct child_job {
+    const osd_topology *parent;
+    const osd_children *points;
+    bool loop;
+    const uint32_t *inner, *halves; /* see number_edges */
+    osd_topology *child;
+} child_job;
+
+static void connect_vertices(void *argument, uint32_t begin, uint32_t end) {
+    const child_job *job = argument;
+    const osd_topology parent = *job->parent, *t = &parent;
+    const osd_children *points = job->points;
+    const bool loop = job->loop;
+    for (uint32_t face = begin; face < end; ++face) {
         const uint32_t first = osd_face_first(t, face), size = osd_face_size(t, face);
-        uint32_t *out = child->corner_vertices + 4 * (size_t)first;
+        uint32_t *out = job->child->corner_vertices + 4 * (size_t)first;
         uint32_t before = points->edge_points[t->corner_edges[first + size - 1]];
         for (uint32_t i = 0; i < size; ++i) {
             const uint32_t vertex = points->vertex_points[t->corner_vertices[first + i]];
@@ -80,7 +84,19 @@ bool osd_refine_faces(const osd_topology *t, const osd_children *points, osd_sch
             before = after;
         }
     }
-    return true;
+}
+
+bool osd_refine_faces(const osd_topology *t, const osd_children *points, osd_scheme scheme, osd_pool *pool,
+                      osd_topology *child) {
+    child_job job = {t, points, scheme == OSD_SCHEME_LOOP, .child = child};
+    *child = (osd_topology){.vertex_count = points->face_points + t->edge_count + t->vertex_count,
+                            .face_count = job.loop ? 4 * t->face_count : t->corner_count,
+                            .corner_count = 4 * t->corner_count,
+                            .face_size = osd_scheme_face_size(scheme),
+                            .first_vertex_point = points->face_points + t->edge_count};
+    child->corner_vertices = OSD_NEW(pool, uint32_t, child->corner_count);
+    return child->corner_vertices != NULL &&
+           osd_watched_loop(pool->context, pool->progress, t->face_count, FACES_IN_TASK, connect_vertices, &job);
 }
 
 /* Each corner adds an inner edge, and each edge two halves. Numbering them as the faces meet them keeps neighbours
@@ -97,12 +113,14 @@ static void number_edges(const osd_topology *t, uint32_t *inner, uint32_t *halve
     OSD_ASSERT(next == 2 * t->edge_count + t->corner_count); /* every edge has a corner */
 }
 
-static bool connect_edges(const osd_topology *t, bool loop, const uint32_t *inner, const uint32_t *halves,
-                          const osd_pool *pool, uint32_t *corner_edges) {
-    for (uint32_t face = 0; face < t->face_count; ++face) {
-        if (!osd_pass_goes_on(pool, face)) return false;
+static void connect_edges(void *argument, uint32_t begin, uint32_t last) {
+    const child_job *job = argument;
+    const osd_topology parent = *job->parent, *t = &parent;
+    const uint32_t *inner = job->inner, *halves = job->halves;
+    const bool loop = job->loop;
+    for (uint32_t face = begin; face < last; ++face) {
         const uint32_t first = osd_face_first(t, face), size = osd_face_size(t, face);
-        uint32_t *out = corner_edges + 4 * (size_t)first;
+        uint32_t *out = job->child->corner_edges + 4 * (size_t)first;
         uint32_t previous = first + size - 1;
         uint32_t arriving = halves[t->corner_edges[previous]] + 1 - osd_corner_end(t, previous);
         for (uint32_t i = 0; i < size; ++i) {
@@ -118,7 +136,6 @@ static bool connect_edges(const osd_topology *t, bool loop, const uint32_t *inne
             arriving = half + 1 - end;
         }
     }
-    return true;
 }
 
 bool osd_refine_edges(const osd_topology *t, const osd_children *points, osd_scheme scheme, osd_pool *pool,
@@ -132,7 +149,9 @@ bool osd_refine_edges(const osd_topology *t, const osd_children *points, osd_sch
         inner == NULL || halves == NULL)
         return false;
     number_edges(t, inner, halves);
-    if (!connect_edges(t, scheme == OSD_SCHEME_LOOP, inner, halves, pool, child->corner_edges)) return false;
+    child_job job = {t, points, scheme == OSD_SCHEME_LOOP, inner, halves, child};
+    if (!osd_watched_loop(pool->context, pool->progress, t->face_count, FACES_IN_TASK, connect_edges, &job))
+        return false;
     for (uint32_t edge = 0; edge < t->edge_count; ++edge)
         for (uint32_t end = 0; end < 2 && t->edge_sharpness[edge] > 0; ++end)
             child->edge_sharpness[halves[edge] + end] = osd_half_sharpness(t, edge, end);

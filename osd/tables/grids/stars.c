@@ -28,9 +28,15 @@ static bool decays_evenly(const osd_request *request) {
     return mesh->desc.edit_count == 0;
 }
 
-static bool has_folds(const osd_topology *t) {
-    for (uint32_t corner = 0; corner < t->corner_count; ++corner)
-        if (osd_corner_is_fold(t, corner)) return true;
+/* Each vertex of a fold has valence 2, or is not manifold. */
+static bool has_folds(const osd_cage *cage) {
+    const osd_topology *t = &cage->topology;
+    for (uint32_t corner = 0; corner < t->corner_count; corner += 3) {
+        const uint32_t vertex = t->corner_vertices[corner];
+        if (cage->valences[vertex] != 2 && (cage->vertex_flags[vertex] & OSD_FLAG_NON_MANIFOLD) == 0) continue;
+        if (osd_corner_is_fold(t, corner) || osd_corner_is_fold(t, corner + 1) || osd_corner_is_fold(t, corner + 2))
+            return true;
+    }
     return false;
 }
 
@@ -40,7 +46,7 @@ uint32_t osd_first_grid_level(const osd_request *request) {
     uint32_t k = osd_max(osd_regular_level(request), osd_edits_depth(request));
     if (last > OSD_GRID_DEPTH) k = osd_max(k, last - OSD_GRID_DEPTH);
     if (k >= last || request->mesh->desc.face_count == 0) return last;
-    if (request->rules.scheme == OSD_SCHEME_LOOP && (k != 0 || has_folds(&request->mesh->cage.topology))) return last;
+    if (request->rules.scheme == OSD_SCHEME_LOOP && (k != 0 || has_folds(&request->mesh->cage))) return last;
     return decays_evenly(request) && stars_fit_batches(&request->mesh->cage) ? k : last;
 }
 
@@ -107,9 +113,10 @@ static void number_spokes(void *argument, uint32_t begin, uint32_t end) {
 }
 
 static void fill_spokes(void *argument, uint32_t begin, uint32_t end) {
-    const layout *l = argument;
-    const osd_grid_builder *b = l->builder;
-    const osd_topology *t = b->shape;
+    /* Copies, since the compiler must assume that storing a byte changes whatever a pointer leads to. */
+    const layout own_layout = *(const layout *)argument, *l = &own_layout;
+    const osd_topology shape = *l->builder->shape, *t = &shape;
+    const osd_grid_builder builder = {t, .cage = l->builder->cage, .spokes = l->builder->spokes}, *b = &builder;
     for (uint32_t corner = begin; corner < end; ++corner) {
         if (osd_is_merged_centre(b, corner)) continue;
         const uint32_t vertex = t->corner_vertices[corner], own = b->spokes[corner];
@@ -138,10 +145,28 @@ typedef struct mask_key {
     float scale;
 } mask_key;
 
-/* Walls never decay, so the sectors of level k are those of the last. Few differ, and each gets one mask. */
-static bool choose_masks(const layout *l) {
+/* Walls never decay, so the sectors of level k are those of the last. Until the masks are chosen, an output's `mask`
+ * is twice its corner's index in the sector, and 1 more if that is closed. */
+static void find_sectors(void *argument, uint32_t begin, uint32_t end) {
+    const layout *l = argument;
+    const osd_grid_builder *b = l->builder;
+    for (osd_star_output *output = l->outputs + begin; output < l->outputs + end; ++output) {
+        const uint32_t corner = output->vertex;
+        const osd_sector sector =
+            b->grids->linear ? (osd_sector){corner, 1, 0, false} : osd_sector_of(b->shape, corner, b->limit.wall);
+        output->mask = 2 * sector.index + sector.closed, output->size = (uint8_t)sector.size;
+        output->first_spoke =
+            (uint8_t)(b->spokes[sector.first] - batch_of(l, b->shape->corner_vertices[corner]).first_spoke);
+    }
+}
+
+/* Few sectors differ, and each gets one mask. */
+static bool choose_masks(layout *l) {
     const osd_grid_builder *b = l->builder;
     const osd_topology *t = b->shape;
+    if (!osd_watched_loop(b->pool->context, b->pool->progress, b->grids->output_count, CORNERS_IN_TASK / 4,
+                          find_sectors, l))
+        return false;
     osd_limiter limiter = {.rules = b->rules, .options = b->limit, .pool = b->scratch};
     osd_interner keys = {0};
     osd_index_list starts = {0};
@@ -150,22 +175,20 @@ static bool choose_masks(const layout *l) {
         if (!osd_pass_goes_on(b->scratch, i)) return false;
         osd_star_output *output = &l->outputs[i];
         const uint32_t corner = output->vertex;
-        const osd_sector sector =
-            b->grids->linear ? (osd_sector){corner, 1, 0, false} : osd_sector_of(t, corner, b->limit.wall);
+        const osd_sector sector = {corner, output->size, output->mask / 2, output->mask % 2 != 0};
         const uint32_t face = osd_corner_face(t, corner);
         const mask_key key = {sector.size, sector.index, sector.closed, corner - face * t->face_size, b->scales[face]};
         const uint32_t number = osd_intern(&keys, b->scratch, &key, sizeof key);
         if (number == OSD_NONE) return false;
-        if (number == starts.count) {
-            if (!OSD_PUSH(b->scratch, starts, masks.count) || !OSD_RESERVE(b->pool, masks, 2 * sector.size + 1) ||
+        if (number >= starts.count) { /* the next */
+            if (!OSD_PUSH(b->scratch, starts, masks.count) ||
                 !osd_limiter_sector(&limiter, sector, key.place, (osd_tangent_rotation){key.scale, 0}))
                 return false;
             for (const osd_limit_weights *w = limiter.weights.items;
                  w <= limiter.weights.items + 2 * (size_t)sector.size; ++w)
-                masks.items[masks.count++] = (osd_star_mask){w->du, w->dv};
+                if (!OSD_PUSH(b->pool, masks, ((osd_star_mask){w->du, w->dv}))) return false;
         }
-        output->mask = starts.items[number], output->size = (uint8_t)sector.size;
-        output->first_spoke = (uint8_t)(b->spokes[sector.first] - batch_of(l, t->corner_vertices[corner]).first_spoke);
+        output->mask = starts.items[number];
     }
     b->grids->masks = masks.items, b->grids->mask_count = masks.count;
     return true;

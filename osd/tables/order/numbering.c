@@ -19,28 +19,46 @@ void osd_map_set_edge(osd_face_map *map, uint32_t edge, uint32_t side, uint32_t 
     map->edge_origins[edge] = against ? first + (side - 1) * spacing : first - spacing;
 }
 
+/* The edge of a quad's grid that two of its points both lie on, or OSD_NONE. */
+static uint32_t edge_through(osd_point a, osd_point b, int32_t side) {
+    if (a.y == b.y) return a.y == 0 ? 0 : a.y == side ? 2 : OSD_NONE;
+    return a.x == 0 ? 3 : a.x == side ? 1 : OSD_NONE;
+}
+
 osd_face_map osd_map_of_part(const osd_face_map *whole, uint32_t whole_side, osd_placement p, uint32_t side) {
     osd_face_map map = {0};
     const uint32_t x = (uint32_t)p.origin.x, y = (uint32_t)p.origin.y, dx = (uint32_t)p.axis.x, dy = (uint32_t)p.axis.y;
     map.origin = whole->origin + x * whole->x_step + y * whole->y_step;
     map.x_step = dx * whole->x_step + dy * whole->y_step;
     map.y_step = dx * whole->y_step - dy * whole->x_step;
-    for (uint32_t edge = 0; edge < 4; ++edge) {
-        const osd_placement along = osd_rotate_quad(p, edge, (int32_t)side);
-        uint32_t points[3]; /* the corner, and the next two points if the edge has them */
-        for (uint32_t t = 0; t < 3; ++t)
-            points[t] =
-                osd_map_point(whole, 4, whole_side, osd_place(along, (osd_point){(int32_t)osd_min(t, side), 0}));
-        map.corners[edge] = points[0];
-        osd_map_set_edge(&map, edge, side, points[1], points[2] - points[1], false);
+    const uint32_t inner_steps[4] = {map.x_step, map.y_step, 0 - map.x_step, 0 - map.y_step};
+    uint32_t inner_origin = map.origin;
+    osd_point from = p.origin;
+    for (uint32_t edge = 0; edge < 4; inner_origin += side * inner_steps[edge++]) {
+        const osd_point to = osd_place(p, osd_grid_corner(4, (edge + 1) % 4, (int32_t)side));
+        const uint32_t outer = edge_through(from, to, (int32_t)whole_side);
+        map.corners[edge] = osd_map_point(whole, 4, whole_side, from);
+        map.edge_origins[edge] = inner_origin, map.edge_steps[edge] = inner_steps[edge];
+        if (outer != OSD_NONE) { /* both run anticlockwise, and so the same way */
+            const uint32_t along = (uint32_t)(outer % 2 == 0 ? from.x : from.y),
+                           skipped = outer < 2 ? along : whole_side - along;
+            map.edge_steps[edge] = whole->edge_steps[outer];
+            map.edge_origins[edge] = whole->edge_origins[outer] + skipped * whole->edge_steps[outer];
+        }
+        from = to;
     }
     return map;
 }
 
+enum { FACES_IN_TASK = 1024 };
+
 typedef struct stable_layout {
     const osd_topology *cage;
+    osd_face_map *maps;
+    bool has_children; /* the maps are those of level 1 */
     uint32_t side;
-    uint32_t next; /* the first number of the next face's inside */
+    uint32_t first_face; /* of the member in hand */
+    uint32_t next;       /* the first number of the next face's inside */
     /* From a cage's numbers to those of the member in hand. Sums wrap. A cut's copies follow the uncut vertices. */
     uint32_t uncut_count, vertex_shift, copy_shift, edge_origin;
     uint32_t copies_end, edges_end; /* of the members so far */
@@ -74,23 +92,21 @@ static void set_cage_edge(const stable_layout *layout, uint32_t corner, uint32_t
     map->edge_origins[edge] += skipped * map->edge_steps[edge];
 }
 
-static osd_face_map map_regular_face(stable_layout *layout, uint32_t face) {
+static osd_face_map map_regular_face(const stable_layout *layout, uint32_t face, uint32_t inside) {
     const uint32_t first = osd_face_first(layout->cage, face), size = osd_face_size(layout->cage, face);
-    const uint32_t side = layout->side;
     osd_face_map map = {0};
     for (uint32_t i = 0; i < size; ++i) {
         map.corners[i] = vertex_number(layout, first + i);
         set_cage_edge(layout, first + i, 0, &map, i);
     }
-    osd_map_set_inside(&map, size, side, layout->next, 1);
-    layout->next += size == 4 ? (side - 1) * (side - 1) : (side - 1) * (side - 2) / 2;
+    osd_map_set_inside(&map, size, layout->side, inside, 1);
     return map;
 }
 
 /* The centre, then for each corner its spoke (from the edge after it to the centre) and the inside of its quad. */
-static void map_polygon(stable_layout *layout, uint32_t face, osd_face_map *maps) {
+static void map_polygon(const stable_layout *layout, uint32_t face, uint32_t centre, osd_face_map *maps) {
     const uint32_t first = osd_face_first(layout->cage, face), size = osd_face_size(layout->cage, face);
-    const uint32_t half = layout->side / 2, centre = layout->next, each = (half - 1) * half;
+    const uint32_t half = layout->side / 2, each = (half - 1) * half;
     for (uint32_t i = 0; i < size; ++i) {
         const uint32_t before = (i + size - 1) % size;
         osd_face_map *map = &maps[i];
@@ -104,33 +120,66 @@ static void map_polygon(stable_layout *layout, uint32_t face, osd_face_map *maps
         map->corners[2] = centre;
         map->corners[3] = map->edge_origins[3];
     }
-    layout->next += 1 + size * each;
+}
+
+static uint32_t count_inside(const stable_layout *layout, uint32_t face) {
+    const uint32_t size = osd_face_size(layout->cage, face), side = layout->side;
+    if (size == 4) return (side - 1) * (side - 1);
+    return layout->has_children ? 1 + size * (side / 2 - 1) * (side / 2) : (side - 1) * (side - 2) / 2;
+}
+
+static osd_face_map *first_map(const stable_layout *layout, uint32_t face) {
+    return &layout->maps[layout->has_children ? osd_face_first(layout->cage, face) : face];
+}
+
+/* Where faces differ, the first map of each brings the first number of its inside, as its `origin`. */
+static void map_faces(void *argument, uint32_t begin, uint32_t end) {
+    const stable_layout layout = *(const stable_layout *)argument;
+    const uint32_t side = layout.side;
+    for (uint32_t i = begin; i < end; ++i) {
+        const uint32_t face = layout.first_face + i;
+        osd_face_map *maps = first_map(&layout, face);
+        if (!layout.has_children) {
+            *maps = map_regular_face(&layout, face, layout.next + i * count_inside(&layout, face));
+        } else if (osd_face_size(layout.cage, face) != 4) {
+            map_polygon(&layout, face, maps->origin, maps);
+        } else {
+            const osd_face_map whole = map_regular_face(&layout, face, maps->origin);
+            for (uint32_t child = 0; child < 4; ++child)
+                maps[child] =
+                    osd_map_of_part(&whole, side, osd_place_descendant(4, child, 1, (int32_t)side / 2), side / 2);
+        }
+    }
+}
+
+static bool map_member(stable_layout *layout, const osd_part *part, const osd_pool *pool) {
+    const uint32_t count = part[1].face - part[0].face;
+    layout->first_face = part->face;
+    for (uint32_t face = part[0].face; layout->has_children && face < part[1].face; ++face) {
+        if (!osd_pass_goes_on(pool, face)) return false;
+        first_map(layout, face)->origin = layout->next;
+        layout->next += count_inside(layout, face);
+    }
+    if (!osd_watched_loop(pool->context, pool->progress, count, FACES_IN_TASK, map_faces, layout)) return false;
+    if (!layout->has_children) layout->next += count * count_inside(layout, part->face);
+    return true;
 }
 
 bool osd_stable_numbering(const osd_request *request, osd_pool *pool, osd_member *members, osd_numbering *out) {
-    const osd_topology *cage = osd_request_cage(request);
-    const uint32_t level = osd_regular_level(request), side = 1u << request->level_count;
-    const uint32_t count = (uint32_t)request->counts[level].faces;
+    const uint32_t level = osd_regular_level(request), count = (uint32_t)request->counts[level].faces;
     osd_face_map *maps = OSD_NEW(pool, osd_face_map, count);
     if (maps == NULL) return false;
     const osd_mesh *mesh = request->mesh;
-    stable_layout layout = {cage, side, .uncut_count = mesh->desc.vertex_count, .copies_end = mesh->desc.vertex_count};
+    stable_layout layout = {osd_request_cage(request),
+                            maps,
+                            level != 0,
+                            1u << request->level_count,
+                            .uncut_count = mesh->desc.vertex_count,
+                            .copies_end = mesh->desc.vertex_count};
     for (uint32_t i = 0; i < mesh->part_count; ++i) {
         members[i].first_vertex = layout.next;
         begin_member(&layout, &mesh->parts[i]);
-        for (uint32_t face = mesh->parts[i].face; face < mesh->parts[i + 1].face; ++face) {
-            if (!osd_pass_goes_on(pool, face)) return false;
-            if (level == 0) {
-                maps[face] = map_regular_face(&layout, face);
-            } else if (osd_face_size(cage, face) != 4) {
-                map_polygon(&layout, face, &maps[osd_face_first(cage, face)]);
-            } else {
-                const osd_face_map whole = map_regular_face(&layout, face);
-                for (uint32_t child = 0; child < 4; ++child)
-                    maps[osd_face_first(cage, face) + child] =
-                        osd_map_of_part(&whole, side, osd_place_descendant(4, child, 1, (int32_t)side / 2), side / 2);
-            }
-        }
+        if (!map_member(&layout, &mesh->parts[i], pool)) return false;
         members[i].vertex_count = layout.next - members[i].first_vertex;
     }
     OSD_ASSERT(layout.next == request->counts[request->level_count].vertices);
