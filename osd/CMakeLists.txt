@@ -21,7 +21,7 @@ osier_objects(osier_common base/error.c base/pool.c io/file/*.c io/text/decimal.
 osier_objects(osier_core base/*.c topology/*.c mesh/*.c tables/*.c surface/*.c tessellate/*.c plan/*.c
     reference/*.c cpu/*.c device/*.c refine/*.c io/*.c)
 if(NOT MSVC) # so that normals are vectorised; it changes no result
-    set_source_files_properties(cpu/grid_faces.c cpu/grids.c PROPERTIES COMPILE_OPTIONS "-fno-math-errno;-fno-trapping-math")
+    set_source_files_properties(cpu/grid_faces.c cpu/leap.c cpu/grids.c PROPERTIES COMPILE_OPTIONS "-fno-math-errno;-fno-trapping-math")
 endif()
 osier_objects(osier_fit_core fit/*.c bake/*.c)
 if(NOT MSVC) # so that the choices in a loop over triangles are vectorised; it changes no result

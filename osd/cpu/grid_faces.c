@@ -16,6 +16,7 @@ typedef struct levels { /* zeroed once */
     line larger[HALF + 1], smaller[HALF / 2 + 1], last[3];
     line widened[3], columns[2];
     osd_grid_row output;
+    _Alignas(32) float packed[3][3 * OSD_ROW_ROOM], origins[3 * OSD_ROW_ROOM]; /* as xyz after xyz */
 } levels;
 
 /* A strip, as a face sees it. */
@@ -202,6 +203,40 @@ OSD_INLINE void prefetch_output(const osd_transfer *data, size_t first, uint32_t
         OSD_PREFETCH((const void *)(start + sizeof(float) * (i + AHEAD_FLOATS))); // NOLINT(performance-no-int-to-ptr)
 }
 
+OSD_INLINE void pack_row(const line *widened, size_t count, float *restrict out) {
+    OSD_FOR_ROW (i, count)
+        for (size_t c = 0; c < 3; ++c) out[3 * i + c] = widened->at[c][MARGIN + 1 + i];
+}
+
+/* The last level of a quad, for plain xyz with no gaps. This is refine_quad_row on rows that are packed already, so
+ * that it writes straight to the output. Each row is widened a turn before it is packed, since a load that straddles
+ * two recent stores would wait for them. */
+OSD_INLINE void write_packed_quad(const face *f, const line *coarse, size_t half, levels *l) {
+    const size_t count = 2 * half - 1, last = 3 * count - OSD_ROW_GROUP;
+    const float origin[3] = {f->origin.at[0], f->origin.at[1], f->origin.at[2]};
+    float *below = l->packed[0], *here = l->packed[1], *above = l->packed[2];
+    const float *origins = l->origins;
+    OSD_FOR_ROW (i, count)
+        for (size_t c = 0; c < 3; ++c) l->origins[3 * i + c] = origin[c];
+    for (size_t row = 0; row < 2; ++row) widen_row(3, coarse + row, half, &l->widened[row]);
+    pack_row(l->widened, count, here);
+    for (size_t row = 0; row < half; ++row) {
+        const size_t first = f->entry.first_vertex + 2 * row * f->entry.pitch;
+        float *odd = f->job->data.to + 3 * first, *spare = below;
+        prefetch_output(&f->job->data, first, 2 * (uint32_t)count);
+        pack_row(&l->widened[(row + 1) % 2], count, above);
+        if (row + 2 <= half) widen_row(3, coarse + row + 2, half, &l->widened[row % 2]);
+        if (row != 0) {
+            float *even = odd - 3 * (size_t)f->entry.pitch;
+            OSD_FOR_ROW (i, last) even[i] = origins[i] + curve_mask(OSD_CREASE_WEIGHT, below[i], here[i], above[i]);
+            OSD_FOR_GROUP (i, last) even[i] = origins[i] + curve_mask(OSD_CREASE_WEIGHT, below[i], here[i], above[i]);
+        }
+        OSD_FOR_ROW (i, last) odd[i] = origins[i] + 0.5f * (here[i] + above[i]);
+        OSD_FOR_GROUP (i, last) odd[i] = origins[i] + 0.5f * (here[i] + above[i]); /* which overlaps the one before */
+        below = here, here = above, above = spare;
+    }
+}
+
 OSD_INLINE void write_last_level(const face *f, uint32_t size, const line *coarse, levels *l) {
     const osd_grid_job *job = f->job;
     const uint32_t depth = job->grids.depth + f->merged, side = 1u << depth;
@@ -266,7 +301,12 @@ OSD_INLINE void run_face(const osd_grid_job *job, uint32_t size, uint32_t index,
         line *made = fine;
         fine = coarse, coarse = made;
     }
-    write_last_level(&f, size, coarse, l);
+    const uint32_t half = 1u << (f.merged + job->grids.depth - 1);
+    const bool is_packed = job->data.length == 3 && job->data.to_stride == 3 && job->fixed.length == 0;
+    if (size == 4 && half > 1 && is_packed && !osd_grid_has_masks(job))
+        write_packed_quad(&f, coarse, half, l);
+    else
+        write_last_level(&f, size, coarse, l);
 }
 
 static inline void run_faces(void *argument, uint32_t begin, uint32_t end) {

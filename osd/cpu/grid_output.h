@@ -38,9 +38,10 @@ OSD_INLINE void osd_store_grid_vertex(const osd_grid_job *job, uint32_t vertex, 
 /* Loops over a row take a whole group of items at a time, and so run past its end, into room that is kept finite. */
 enum { OSD_ROW_GROUP = 8, OSD_ROW_ROOM = OSD_GRID_SIDE + 2 * OSD_ROW_GROUP };
 
+#define OSD_FOR_GROUP(i, first) OSD_SIMD for (size_t lane = 0, i = (first); lane < OSD_ROW_GROUP; ++lane, ++i)
 #define OSD_FOR_ROW(i, count)                                                                                          \
     for (size_t group = 0; group < (count); group += OSD_ROW_GROUP)                                                    \
-    OSD_SIMD for (size_t lane = 0, i = group; lane < OSD_ROW_GROUP; ++lane, ++i)
+        OSD_FOR_GROUP (i, group)
 
 /* Vertices first + i * step, which may wrap, by component. Zero it once. */
 typedef struct osd_grid_row {

@@ -3,12 +3,16 @@
 #include "cpu/leap.h"
 
 #include "base/simd.h"
+#include "tables/order/numbering.h"
 
 #include <string.h>
 
 /* MOST_COLUMNS is a full tile of xyz, and LANES the floats in the widest vector. MOST_VALUES gives the largest patch
  * two vectors of columns. TOGETHER matrix rows share each load of the values. */
 enum { MOST_COLUMNS = 96, LANES = 16, MOST_VALUES = (1 + OSD_MOST_NEIGHBOURS) * LANES * 2, TOGETHER = 4 };
+
+/* A face with no more points than this has such short runs that it is stored whole, once all of them are summed. */
+enum { MOST_STAGED_POINTS = 45 };
 
 static const float zeros[MOST_COLUMNS];
 
@@ -21,10 +25,11 @@ typedef struct span {
     uint32_t pitch; /* its columns, rounded up to whole lanes */
     bool packed;    /* a row is one run of the output */
     bool direct;    /* and is summed there, having no lanes to spare */
+    bool by_faces;  /* or else all the points are staged */
     osd_target targets[OSD_TILE_FACES];
     _Alignas(64) float origins[MOST_COLUMNS];
-    _Alignas(64) float offsets[MOST_VALUES];                /* [term or cell][column] */
-    _Alignas(64) float staged[OSD_LEAP_SIDE][MOST_COLUMNS]; /* the latest points, unless they went straight out */
+    _Alignas(64) float offsets[MOST_VALUES];                     /* [term or cell][column] */
+    _Alignas(64) float staged[MOST_STAGED_POINTS][MOST_COLUMNS]; /* the latest points, unless they went straight out */
 } span;
 
 /* `length` is the data's, as a constant where that is common. */
@@ -70,10 +75,15 @@ static float *row_start(const span *s, uint32_t point) {
 
 /* Where to sum point `first + i`. */
 static float *row_for(span *s, uint32_t first, uint32_t i) {
-    return s->direct ? row_start(s, first + i) : s->staged[i];
+    return s->direct ? row_start(s, first + i) : s->staged[s->by_faces ? first + i : i];
 }
 
-/* The numbers of a run's points are evenly spaced in either order. */
+/* In the evaluation order, a point's faces follow each other. */
+OSD_INLINE void spread_row(float *to, size_t stride, const float *row, size_t count, size_t length) {
+    for (size_t face = 0; face < count; ++face) memcpy(to + face * stride, row + face * length, length * sizeof *to);
+}
+
+/* In the stable order, the numbers of a run's points are evenly spaced. */
 OSD_INLINE void scatter_faces(const span *s, uint32_t first, uint32_t count, size_t length) {
     const ptrdiff_t stride = s->data.to_stride;
     float *starts[OSD_TILE_FACES];
@@ -92,16 +102,53 @@ OSD_INLINE void scatter_faces(const span *s, uint32_t first, uint32_t count, siz
 }
 
 static void send_run(const span *s, uint32_t first, uint32_t count) {
-    if (s->direct) return;
-    const size_t columns = (size_t)s->face_count * s->data.length;
-    for (uint32_t i = 0; s->packed && i < count; ++i)
-
-        memcpy(row_start(s, first + i), s->staged[i], columns * sizeof(float));
-    if (s->packed) return;
+    if (s->direct || s->by_faces) return;
+    const size_t length = s->data.length;
+    for (uint32_t i = 0; s->step->stable.maps == NULL && i < count; ++i)
+        if (s->packed)
+            memcpy(row_start(s, first + i), s->staged[i], s->face_count * length * sizeof(float));
+        else if (length == 3)
+            spread_row(row_start(s, first + i), s->data.to_stride, s->staged[i], s->face_count, 3);
+        else
+            spread_row(row_start(s, first + i), s->data.to_stride, s->staged[i], s->face_count, length);
+    if (s->step->stable.maps == NULL) return;
     if (s->data.length == 3)
         scatter_faces(s, first, count, 3);
     else
         scatter_faces(s, first, count, s->data.length);
+}
+
+/* In the order of a tile's points: the inside by rows, and then each edge after its corner. */
+OSD_INLINE void store_face(const span *s, const osd_face_map *map, const float *staged, size_t length) {
+    const uint32_t size = s->step->leap.face_size, side = 1u << s->step->leap.depth, owned = s->tile.owned;
+    float *const out = s->data.to;
+    const size_t stride = s->data.to_stride, bytes = length * sizeof *out;
+    for (uint32_t y = 1; y < side; ++y) {
+        const uint32_t first = map->origin + y * map->y_step - map->bend * (y * (y - 1) / 2);
+        for (uint32_t x = 1; x < (size == 4 ? side : side - y); ++x, staged += MOST_COLUMNS)
+            memcpy(out + stride * (first + x * map->x_step), staged, bytes);
+    }
+    for (uint32_t edge = 0; edge < size; ++edge) {
+        if ((owned >> (OSD_OWNS_CORNER + edge) & 1) != 0)
+            memcpy(out + stride * map->corners[edge], staged, bytes), staged += MOST_COLUMNS;
+        for (uint32_t t = 1; (owned >> edge & 1) != 0 && t < side; ++t, staged += MOST_COLUMNS)
+            memcpy(out + stride * (map->edge_origins[edge] + t * map->edge_steps[edge]), staged, bytes);
+    }
+}
+
+static void send_faces(const span *s) {
+    const uint32_t depth = s->step->leap.depth, whole_depth = s->step->stable.depth;
+    for (size_t face = 0; face < s->face_count; ++face) {
+        const osd_target target = s->targets[s->first_face + face];
+        const osd_face_map *map = target.map;
+        osd_face_map turned;
+        if (whole_depth != depth || target.placement.axis.x != 1)
+            turned = osd_map_of_part(map, 1u << whole_depth, target.placement, 1u << depth), map = &turned;
+        if (s->data.length == 3)
+            store_face(s, map, s->staged[0] + 3 * face, 3);
+        else
+            store_face(s, map, s->staged[0] + s->data.length * face, s->data.length);
+    }
 }
 
 /* For each of `count` rows of weights, out = origins + the rows of `values`, weighted. */
@@ -147,17 +194,41 @@ typedef struct slope {
     const float *weights, *values;
 } slope;
 
+/* This is osd_unit_normal, with the ordinary ones found side by side. */
+OSD_INLINE void write_normals(const span *s, uint32_t point, const float *du, const float *dv) {
+    const size_t count = s->face_count;
+    const osd_sink sink = s->tangents->normals;
+    float normals[MOST_COLUMNS];
+    uint32_t any_rare = 0;
+    OSD_SIMD
+    for (size_t face = 0; face < count; ++face) {
+        const float *u = du + 3 * face, *v = dv + 3 * face, along[3] = {u[0], u[1], u[2]}, left[3] = {v[0], v[1], v[2]};
+        float normal[3];
+        any_rare |= (uint32_t)!osd_ordinary_normal(along, left, normal);
+        for (size_t c = 0; c < 3; ++c) normals[3 * face + c] = normal[c];
+    }
+    for (size_t face = 0; any_rare != 0 && face < count; ++face)
+        osd_unit_normal(du + 3 * face, dv + 3 * face, normals + 3 * face);
+    if (s->step->stable.maps == NULL)
+        spread_row(sink.data + (size_t)vertex_of(s, 0, point) * sink.stride, sink.stride, normals, count, 3);
+    for (uint32_t face = 0; s->step->stable.maps != NULL && face < count; ++face)
+        osd_sink_store(sink, vertex_of(s, face, point), normals + 3 * (size_t)face);
+}
+
 /* The slopes are along `line`, and to its left. */
-static void write_tangents(const span *s, uint32_t point, uint32_t terms, slope along, slope left, osd_tile_line line) {
+OSD_INLINE void write_tangents(const span *s, uint32_t point, uint32_t terms, slope along, slope left,
+                               osd_tile_line line) {
     float du[MOST_COLUMNS], dv[MOST_COLUMNS];
     combine(along.weights, terms, along.values, s->pitch, zeros, du);
     combine(left.weights, terms, left.values, s->pitch, zeros, dv);
-    const bool rotated = s->tangents->du.data != NULL || s->tangents->dv.data != NULL;
+    if (s->tangents->du.data == NULL && s->tangents->dv.data == NULL) {
+        write_normals(s, point, du, dv);
+        return;
+    }
     for (size_t face = 0; face < s->face_count; ++face) {
         const osd_tangent_rotation rotation =
             osd_line_rotation(line, s->step->leap.rotations[s->tile.first_tiled_face + s->first_face + face]);
-        for (size_t i = 3 * face; rotated && i < 3 * face + 3 && i < s->pitch; ++i)
-            osd_rotate_tangents(rotation, &du[i], &dv[i]);
+        for (size_t i = 3 * face; i < 3 * face + 3 && i < s->pitch; ++i) osd_rotate_tangents(rotation, &du[i], &dv[i]);
         osd_store_tangents(s->tangents, vertex_of(s, (uint32_t)face, point), du + 3 * face, dv + 3 * face);
     }
 }
@@ -170,7 +241,7 @@ static uint32_t run_length(const span *s, uint32_t first) {
     const osd_leap *leap = &s->step->leap;
     const osd_tile_point *p = leap->points + s->tile.pattern + first;
     const uint32_t side = 1u << leap->depth, most = osd_min(OSD_LEAP_SIDE, s->tile.point_count - first);
-    if (s->step->stable.maps == NULL) return most;
+    if (s->step->stable.maps == NULL || s->by_faces) return most;
     if (most == 1 || is_corner(p[0], side)) return 1;
     const int32_t dx = p[1].x - p[0].x, dy = p[1].y - p[0].y;
     if (dx * dx + dy * dy != 1 || (leap->face_size == 3 && dy != 0)) return 1;
@@ -206,7 +277,7 @@ static void write_dense(span *s) {
 }
 
 /* The four control values of a line, under one row of weights across it. */
-static void make_controls(const span *s, osd_tile_line line, const float *weights, float scale, float *controls) {
+OSD_INLINE void make_controls(const span *s, osd_tile_line line, const float *weights, float scale, float *controls) {
     const float w[4] = {scale * weights[0], scale * weights[1], scale * weights[2], scale * weights[3]};
     const size_t pitch = s->pitch, along = line.along_y ? 4 * pitch : pitch, across = line.along_y ? pitch : 4 * pitch;
     for (size_t a = 0; a < 4; ++a)
@@ -245,8 +316,10 @@ static void write_regular(span *s) {
 static void run_tile(span *s, const osd_transfer *data) {
     const osd_leap_step *step = s->step;
     const uint32_t most = osd_min(MOST_COLUMNS, MOST_VALUES / osd_term_count(s->tile.neighbour_count) / LANES * LANES);
-    for (uint32_t face = 0; step->stable.maps != NULL && face < s->tile.face_count; ++face)
+    for (uint32_t face = 0; step->stable.maps != NULL && face < s->tile.face_count; ++face) {
         s->targets[face] = osd_target_of(&step->leap, &step->stable, s->tile.first_tiled_face + face);
+        OSD_PREFETCH(s->targets[face].map);
+    }
     for (uint32_t skipped = 0; skipped < data->length; skipped += most) {
         s->data = (osd_transfer){data->from + skipped, data->to + skipped, data->from_stride, data->to_stride,
                                  osd_min(most, data->length - skipped)};
@@ -260,6 +333,7 @@ static void run_tile(span *s, const osd_transfer *data) {
                 write_regular(s);
             else
                 write_dense(s);
+            if (s->by_faces) send_faces(s);
         }
     }
 }
@@ -270,6 +344,8 @@ OSD_INLINE void run_tiles(const osd_leap_job *job, uint32_t begin, uint32_t end)
     memset(s.targets, 0, sizeof s.targets);
     s.tangents = osd_wants_tangents(job->tangents) ? job->tangents : NULL;
     s.step = job->step;
+    s.by_faces = s.step->stable.maps != NULL && leap->matrix_rows <= MOST_STAGED_POINTS &&
+                 (leap->face_size == 4 || s.step->stable.depth == leap->depth); /* only a quad has maps of its parts */
     for (const osd_tile *tile = leap->tiles + begin; tile < leap->tiles + end; ++tile) {
         s.tile = job->kind == OSD_VARYING_DATA ? osd_linear_tile(leap, *tile) : *tile;
         run_tile(&s, job->data);
