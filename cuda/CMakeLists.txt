@@ -13,7 +13,8 @@ osier_cuda_objects(osier_cuda absent.c
     backend.c buffer.c evaluator.c graph.c indices.c launchers.c queries.c sampler.c shared_memory.c
     gradient_kernels.cu grid_border_kernels.cu grid_face_kernel.cu
     leap_kernel.cu level_kernels.cu list_kernels.cu normal_kernel.cu probe_kernel.cu
-    sample_kernels.cu shallow_kernel.cu stable_kernel.cu tessellate_kernels.cu tessellate_outputs.cu)
+    sample_kernels.cu shallow_kernel.cu stable_kernel.cu staged_kernel.cu
+    tessellate_kernels.cu tessellate_outputs.cu)
 osier_cuda_objects(osier_fit_cuda fit/absent.c
     fit/backend.c fit/icp_kernels.cu fit/order_kernels.cu fit/search_kernels.cu)
 osier_cuda_objects(osier_bake_cuda bake/absent.c bake/launcher.c bake/kernels.cu)

@@ -55,6 +55,7 @@ static void upload_grids(osd_upload *upload, osd_grids *g) {
     OSD_UPLOAD(upload, g->rotations, g->strip_count);
     OSD_UPLOAD(upload, g->faces, g->face_count);
     OSD_UPLOAD(upload, g->halves, g->merged_count);
+    OSD_UPLOAD(upload, g->patches, (size_t)OSD_PATCH_CELLS * g->patch_count);
 }
 
 static void upload_step(osd_upload *upload, osd_step *step) {
@@ -204,8 +205,22 @@ static cudaError_t enqueue_level(const osd_level_tables *level, const osd_ring_h
     return result == cudaSuccess && fused ? osd_enqueue_edges_and_vertices(level, heads, data, next_in(frame)) : result;
 }
 
-static cudaError_t enqueue_leap(osd_leap_step step, const device_tables *extra, osd_data kind, const osd_transfer *data,
-                                osd_queue queue) {
+static bool has_small_faces(const osd_leap *leap, bool with_normals) {
+    return leap->matrix_rows <= (with_normals ? OSD_STAGED_NORMALS : OSD_STAGED_POINTS);
+}
+
+static bool can_stage(const osd_leap_step *step, const osd_vertex_sinks *sinks) {
+    const bool has_normals = sinks->layout != OSD_BARE_VERTICES;
+    return has_small_faces(&step->leap, has_normals) && sinks->data.length <= OSD_STAGED_COMPONENTS &&
+           sinks->layout != OSD_WITH_TANGENTS &&
+           (step->stable.maps != NULL ? step->stable.depth == step->leap.depth : has_normals);
+}
+
+static cudaError_t enqueue_leap(osd_leap_step step, const device_tables *extra, osd_data kind,
+                                const osd_vertex_sinks *sinks, osd_queue queue) {
+    const osd_transfer *data = &sinks->data;
+    if (can_stage(&step, sinks)) return osd_enqueue_staged_leap(&step, kind, sinks, queue);
+    if (sinks->layout != OSD_BARE_VERTICES) return osd_enqueue_leap_with_tangents(&step, sinks, queue);
     if (step.leap.depth <= OSD_SHALLOW_DEPTH) return osd_enqueue_shallow_leap(&step, kind, data, queue);
     if (extra->parts == NULL) return osd_enqueue_leap(&step, kind, data, queue);
     step.leap.tiles = extra->parts;
@@ -236,19 +251,18 @@ static cudaError_t enqueue_step(const osd_step *step, const device_tables *extra
     cudaError_t result = cudaSuccess;
     for (osd_data kind = OSD_VERTEX_DATA; result == cudaSuccess && kind < OSD_DATA_KINDS; ++kind) {
         if (data[kind].length == 0) continue;
-        const osd_tangent_sinks tangents = osd_step_tangents(step, bound, kind);
+        const osd_vertex_sinks sinks =
+            osd_vertex_sinks_of(data[kind], osd_step_tangents(step, bound, kind), bound->fixed);
         if (step->kind == OSD_STEP_GRIDS)
             result = enqueue_grids(step, bound, kind, frame);
         else if (step->kind == OSD_STEP_GATHER && step->gather.rows != NULL && kind == OSD_VERTEX_DATA)
-            result = osd_enqueue_limit(&step->gather, data, &tangents, next_in(frame));
-        else if (osd_wants_tangents(&tangents))
-            result = osd_enqueue_leap_with_tangents(&step->leap, data, &tangents, next_in(frame));
+            result = osd_enqueue_limit(&step->gather, data, &sinks.tangents, next_in(frame));
         else if (step->kind == OSD_STEP_GATHER)
             result = osd_enqueue_gather(&step->gather, &data[kind], next_in(frame));
         else if (step->kind == OSD_STEP_STENCIL)
             result = osd_enqueue_stencils(&step->stencils[kind], &data[kind], next_in(frame));
         else if (step->kind == OSD_STEP_LEAP)
-            result = enqueue_leap(step->leap, extra, kind, &data[kind], next_in(frame));
+            result = enqueue_leap(step->leap, extra, kind, &sinks, next_in(frame));
         else if (kind == OSD_VERTEX_DATA && bound->edit_values != NULL)
             result = osd_enqueue_edits(step->level.edits, 0, step->level.edit_rows, bound->edit_values, data,
                                        next_in(frame));
@@ -261,7 +275,7 @@ static bool grids_are_faster(const osd_plan *plan, const osd_bound_frame *frame)
     enum { LEAST_PLAIN_DEPTH = 5 };
     const osd_tables *t = plan->tables;
     if (t->beside == NULL || t->has_one_order) return true;
-    if (osd_wants_tangents(&frame->tangents)) return t->leap.depth > OSD_SHALLOW_DEPTH;
+    if (osd_wants_tangents(&frame->tangents)) return !has_small_faces(&t->leap, true);
     return t->beside->grids.depth + (t->beside->grids.merged_count != 0) >= LEAST_PLAIN_DEPTH;
 }
 
@@ -278,11 +292,12 @@ osd_status osd_cuda_run(osd_cuda_evaluator *evaluator, const osd_device_frame *f
     const osd_route route = osd_plan_route(&evaluator->plan, &bound, widest);
     for (uint32_t i = route.first; result == cudaSuccess && i < route.end; ++i)
         result = enqueue_step(&evaluator->plan.steps[i], &evaluator->extra[i], &bound, &queue);
-    const bool is_copied = route.by_grids && osd_vertex_layout_of(&bound.ends[OSD_VERTEX_DATA], &bound.tangents,
-                                                                  &bound.fixed) == OSD_WHOLE_VERTICES;
-    const osd_gather copy = osd_fixed_remainder(&evaluator->plan, route, is_copied);
-    if (result == cudaSuccess && bound.fixed.length != 0 && copy.count != 0)
-        result = osd_enqueue_gather(&copy, &bound.fixed, next_in(&queue));
+    const bool are_whole =
+        osd_vertex_layout_of(&bound.ends[OSD_VERTEX_DATA], &bound.tangents, &bound.fixed) == OSD_WHOLE_VERTICES;
+    osd_fixed_copy copies[OSD_MOST_FIXED_COPIES];
+    const uint32_t copy_count = osd_fixed_remainder(&evaluator->plan, route, bound.fixed, are_whole, copies);
+    for (uint32_t i = 0; result == cudaSuccess && i < copy_count; ++i)
+        result = osd_enqueue_gather(&copies[i].gather, &copies[i].data, next_in(&queue));
     return osd_cuda_pop_device(scope, osd_cuda_check(result, "launch a kernel", error));
 }
 

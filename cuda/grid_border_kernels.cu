@@ -1,6 +1,6 @@
 // The first two passes of grids. Both are small, so their time is the length of their chains of loads and barriers.
+#include "grid_writer.cuh"
 #include "kernels/grid_strips.h"
-#include "vertex_writer.cuh"
 
 namespace {
 
@@ -21,10 +21,10 @@ __global__ __launch_bounds__(star_threads,
     const osd_star_output output = has_output ? g.outputs[r.first.first_output + i] : osd_star_output{OSD_NONE};
     const osd_star_ring ring = has_star ? osd_star_ring_of(&g, &r, star, false) : osd_star_ring{};
     if (ring.rules != nullptr) prefetch_near(ring.rules);
-    await_earlier_work();
+    await_then_let_start(); // patches read level k without waiting
     if (has_spoke) osd_spoke_load(job, &r, i, spoke, &levels[0]);
     if (has_star) osd_star_load(job, &r, star, &levels[0]);
-    const float2 fixed = load_fixed(launch, output.vertex);
+    const float2 fixed = load_fixed(launch.sinks, output.vertex);
     __syncthreads();
     for (uint32_t level = 0; level < g.depth; ++level) {
         const osd_star_level *from = &levels[level % 2];
@@ -89,7 +89,7 @@ __global__ __launch_bounds__(strip_threads) void refine_strips(const __grid_cons
     for (uint32_t i = threadIdx.x; i - lane_number() < real * inside; i += strip_threads) {
         const uint32_t strip = osd_min(i / inside, count - 1), t = i % inside;
         const uint32_t vertex = i < real * inside ? strips[strip].first_vertex + t * strips[strip].step : OSD_NONE;
-        const float2 fixed = load_fixed(launch, vertex);
+        const float2 fixed = load_fixed(launch.sinks, vertex);
         osd_grid_vertex made = osd_strip_vertex(job, Size, Depth, &strips[strip], t + 1, columns + strip * length);
         made.position = osd_xyz_plus(columns[strip * length].own, made.position);
         store_vertex<true>(

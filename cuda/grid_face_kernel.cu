@@ -1,7 +1,7 @@
 // The last pass of grids. A block takes one large face, or several small ones, through all levels but the last in
 // shared memory. The last is never held: a group of lanes climbs its rows, two columns to a lane, and stores them as it
 // goes.
-#include "vertex_writer.cuh"
+#include "grid_writer.cuh"
 
 namespace {
 
@@ -32,6 +32,27 @@ __device__ __forceinline__ cell_points refine_cell(const osd_xyz *level, uint32_
              {osd_curve_vertex(odd[0], odd[1], odd[2]), osd_curve_vertex(even[0], even[1], even[2])}}};
 }
 
+// The control point `step` steps along a span of a cubic B-spline, at the level that has `Steps` of them. With h for
+// their length, it is the curve's value there less h^2 / 6 times its second derivative.
+template <uint32_t Steps> __device__ __forceinline__ osd_xyz span_point(const osd_xyz *controls, uint32_t step) {
+    constexpr float h = 1.0f / Steps;
+    const float u = h * static_cast<float>(step), v = 1 - u;
+    const float first = (v * v - h * h) * v / 6, last = (u * u - h * h) * u / 6;
+    const osd_xyz ends = osd_xyz_weigh(osd_xyz_times(first, controls[0]), last, controls[3]);
+    return osd_xyz_weigh(osd_xyz_weigh(ends, v - 2 * first + last, controls[1]), u - 2 * last + first, controls[2]);
+}
+
+template <uint32_t Steps> struct patch_column {
+    __device__ __forceinline__ patch_column(const osd_xyz *cells, uint32_t x) {
+#pragma unroll
+        for (uint32_t row = 0; row < 4; ++row) controls[row] = span_point<Steps>(cells + 4 * row, x);
+    }
+
+    __device__ __forceinline__ osd_xyz at(uint32_t y) const { return span_point<Steps>(controls, y); }
+
+    osd_xyz controls[4];
+};
+
 constexpr __host__ __device__ uint32_t level_start(uint32_t level) {
     return level == 0 ? 0 : level_start(level - 1) + ((1 << (level - 1)) + 1) * ((1 << (level - 1)) + 1);
 }
@@ -55,6 +76,7 @@ template <uint32_t Size, uint32_t Depth, bool Masks> class face_block {
     // Each group stages four vertices a lane. A lane that has nothing to store may read a little outside its group's,
     // but not outside its warp's.
     static constexpr uint32_t group_quads = (Masks ? 8 : 3) * lanes, margin = 8;
+    static constexpr uint32_t normals_start = 4 * 3 * lanes; // in floats, where they are staged apart
 
   public:
     struct memory {
@@ -75,14 +97,16 @@ template <uint32_t Size, uint32_t Depth, bool Masks> class face_block {
 
     __device__ __forceinline__ void run() const {
         const osd_grid_face entry = g_.faces[index_];
-        const osd_xyz origin = load_borders(entry);
-        refine_from<0>();
+        const bool has_patches =
+            Size == 4 && Depth >= OSD_LEAST_PATCH_DEPTH && (blockIdx.x + 1) * plan::faces <= g_.patch_count;
+        const osd_xyz origin = has_patches ? make_patch() : load_borders(entry);
+        if (!has_patches) refine_from<0>();
         __syncthreads();
         if (Masks)
             write_masked(entry, origin);
         else
             write_plain(entry, origin);
-        if (follows_merged()) await_earlier_work();
+        if (follows_merged() || blockIdx.x + 1 == gridDim.x) await_earlier_work(); // so that this kernel ends last
     }
 
   private:
@@ -143,6 +167,29 @@ template <uint32_t Size, uint32_t Depth, bool Masks> class face_block {
         if constexpr (Level + 1 < Depth + Masks) load_edge<Level + 1>(edge, first, second, own, threads);
     }
 
+    // Makes the level before the last, and the rim. The control points lie where the first levels would.
+    __device__ __forceinline__ osd_xyz make_patch() const {
+        const uint32_t *cells = g_.patches + size_t{index_} * OSD_PATCH_CELLS;
+        const osd_xyz origin = osd_grid_input(&launch_.job, cells[5]);
+        for (uint32_t i = place_; i < OSD_PATCH_CELLS; i += plan::for_face)
+            levels_[i] = osd_xyz_minus(osd_grid_input(&launch_.job, cells[i]), origin);
+        __syncthreads();
+        osd_xyz *level = levels_ + level_start(Depth - 1);
+        const patch_column<lanes> own(levels_, x_);
+#pragma unroll 2
+        for (uint32_t y = place_ / lanes; y <= lanes; y += plan::for_face / lanes)
+            level[y * (lanes + 1) + x_] = own.at(y);
+        for (uint32_t y = place_; y <= lanes; y += plan::for_face)
+            level[y * (lanes + 1) + lanes] = patch_column<lanes>(levels_, lanes).at(y);
+#pragma unroll 1
+        for (uint32_t i = place_; Masks && i < 4 * side; i += plan::for_face) {
+            const osd_point at =
+                osd_place(osd_rotate_quad({{0, 0}, {1, 0}}, i / side, side), {static_cast<int32_t>(i % side), 0});
+            shared_.rims[face_][i] = patch_column<side>(levels_, at.x).at(at.y);
+        }
+        return origin;
+    }
+
     static __device__ __forceinline__ bool is_inside(uint32_t n, uint32_t x, uint32_t y) {
         return Size == 4 ? x < n && y < n : x + y < n;
     }
@@ -196,20 +243,21 @@ template <uint32_t Size, uint32_t Depth, bool Masks> class face_block {
     }
 
     template <typename Word, uint32_t Length>
-    __device__ __forceinline__ void stage(const row_pair &rows, uint32_t k, const Word (&words)[Length]) const {
-        const uint32_t column = 2 * x_ + k % 2, first = Length * (k / 2 * rows.counts[0] + column);
+    __device__ __forceinline__ void stage(const row_pair &rows, uint32_t k, const Word (&words)[Length],
+                                          uint32_t start = 0) const {
+        const uint32_t column = 2 * x_ + k % 2, first = start + Length * (k / 2 * rows.counts[0] + column);
 #pragma unroll
         for (uint32_t i = 0; i < Length; ++i)
             if (column < rows.counts[k / 2]) staged<Word>(first + i) = words[i];
     }
 
     // Where the two rows are one run of memory, the lanes start a little early, so that each store starts on a sector.
-    template <typename Word, uint32_t Length> __device__ __forceinline__ void flush(const row_pair &rows) const {
+    template <typename Word, uint32_t Length>
+    __device__ __forceinline__ void flush(const row_pair &rows, osd_sink sink, uint32_t start = 0) const {
         constexpr uint32_t floats = sizeof(Word) / sizeof(float), in_sector = floats == 4 ? 1 : 8 / floats;
-        const osd_transfer &data = launch_.job.data;
-        const uint32_t stride = data.to_stride / floats, count = Length * (rows.counts[0] + rows.counts[1]);
-        const uint32_t kept = floats == 1 ? data.length : Length;
-        Word *out = reinterpret_cast<Word *>(data.to), *run = out + size_t{rows.firsts[0]} * stride;
+        const uint32_t stride = sink.stride / floats, count = Length * (rows.counts[0] + rows.counts[1]);
+        const uint32_t kept = floats == 1 ? launch_.job.data.length : Length;
+        Word *out = reinterpret_cast<Word *>(sink.data), *run = out + size_t{rows.firsts[0]} * stride;
         __syncwarp();
         if (stride == Length && kept == Length && rows.firsts[0] + rows.counts[0] == rows.firsts[1]) {
             const uint32_t lead = lanes < in_sector ? 0 : reinterpret_cast<uintptr_t>(run) / sizeof(Word) % in_sector;
@@ -219,7 +267,7 @@ template <uint32_t Size, uint32_t Depth, bool Masks> class face_block {
             run += own;
 #pragma unroll
             for (int32_t done = 0; done < passes * int32_t{lanes}; done += lanes) {
-                const Word word = staged<Word>(own + done);
+                const Word word = staged<Word>(start + own + done);
                 store_if((done != 0 || own >= 0) && done < left, run + done, word);
             }
         } else {
@@ -228,11 +276,13 @@ template <uint32_t Size, uint32_t Depth, bool Masks> class face_block {
                 const uint32_t item = i / Length, vertex = item < rows.counts[0]
                                                                ? rows.firsts[0] + item
                                                                : rows.firsts[1] + item - rows.counts[0];
-                if (i % Length < kept) __stcs(out + size_t{vertex} * stride + i % Length, staged<Word>(i));
+                if (i % Length < kept) __stcs(out + size_t{vertex} * stride + i % Length, staged<Word>(start + i));
             }
         }
         __syncwarp();
     }
+
+    __device__ __forceinline__ osd_sink output() const { return {launch_.job.data.to, launch_.job.data.to_stride}; }
 
     __device__ __forceinline__ void stage_position(const row_pair &rows, uint32_t k, osd_xyz p) const {
         stage<float, 3>(rows, k, {p.at[0], p.at[1], p.at[2]});
@@ -245,7 +295,7 @@ template <uint32_t Size, uint32_t Depth, bool Masks> class face_block {
             const row_pair rows = rows_from(entry, 2 * y + 1);
 #pragma unroll
             for (uint32_t k = 0; k < 4; ++k) stage_position(rows, k, osd_xyz_plus(origin, made.at[k / 2][k % 2]));
-            flush<float, 3>(rows);
+            flush<float, 3>(rows, output());
         }
     }
 
@@ -294,7 +344,7 @@ template <uint32_t Size, uint32_t Depth, bool Masks> class face_block {
     // A vertex needs the row above it, so these rows lag one behind their cells'.
     __device__ __forceinline__ void write_masked(const osd_grid_face &entry, osd_xyz origin) const {
         const uint32_t first = first_cell_row();
-        const osd_vertex_layout layout = launch_.layout;
+        const osd_vertex_layout layout = launch_.sinks.layout;
         const cell_points before = last_cell(osd_max(first, 1) - 1);
         masked_row window[4] = {close_row(2 * first - 1, false, before.at[0]),
                                 close_row(2 * first, true, before.at[1])};
@@ -306,7 +356,7 @@ template <uint32_t Size, uint32_t Depth, bool Masks> class face_block {
 #pragma unroll
             for (uint32_t k = 0; k < 4; ++k) {
                 vertices[k] = 2 * x_ + k % 2 < rows.counts[k / 2] ? rows.firsts[k / 2] + 2 * x_ + k % 2 : OSD_NONE;
-                fixed[k] = load_fixed(launch_, vertices[k]);
+                fixed[k] = load_fixed(launch_.sinks, vertices[k]);
             }
             const cell_points made = last_cell(y);
             window[2] = close_row(2 * y + 1, false, made.at[0]), window[3] = close_row(2 * y + 2, true, made.at[1]);
@@ -317,21 +367,24 @@ template <uint32_t Size, uint32_t Depth, bool Masks> class face_block {
                 if (vertices[k] == OSD_NONE) continue;
                 if (layout == OSD_BARE_VERTICES) {
                     stage_position(rows, k, v.position);
-                } else if (layout == OSD_OTHER_VERTICES) {
+                } else if (layout == OSD_WITH_TANGENTS) {
                     store_lone_vertex(launch_.job, vertices[k], v, {entry.scale, 0}, true);
                 } else {
                     const float *p = v.position.at;
                     float n[3];
                     osd_unit_normal(v.du.at, v.dv.at, n);
-                    if (layout == OSD_SHADED_VERTICES)
+                    if (layout == OSD_NORMALS_APART)
+                        stage_position(rows, k, v.position), stage(rows, k, n, normals_start);
+                    else if (layout == OSD_SHADED_VERTICES)
                         stage<float2, 3>(rows, k, {{p[0], p[1]}, {p[2], n[0]}, {n[1], n[2]}});
                     else
                         stage<float4, 2>(rows, k, {{p[0], p[1], p[2], n[0]}, {n[1], n[2], fixed[k].x, fixed[k].y}});
                 }
             }
-            if (layout == OSD_BARE_VERTICES) flush<float, 3>(rows);
-            if (layout == OSD_SHADED_VERTICES) flush<float2, 3>(rows);
-            if (layout == OSD_WHOLE_VERTICES) flush<float4, 2>(rows);
+            if (layout == OSD_BARE_VERTICES || layout == OSD_NORMALS_APART) flush<float, 3>(rows, output());
+            if (layout == OSD_NORMALS_APART) flush<float, 3>(rows, launch_.job.tangents.normals, normals_start);
+            if (layout == OSD_SHADED_VERTICES) flush<float2, 3>(rows, output());
+            if (layout == OSD_WHOLE_VERTICES) flush<float4, 2>(rows, output());
             window[0] = window[2], window[1] = window[3];
         }
     }

@@ -46,19 +46,32 @@ typedef enum osd_vertex_layout {
     OSD_BARE_VERTICES,   /* with no tangents or normals */
     OSD_SHADED_VERTICES, /* a position and then its normal, as three aligned pairs */
     OSD_WHOLE_VERTICES,  /* those and then two floats of fixed data, as two aligned fours */
-    OSD_OTHER_VERTICES
+    OSD_NORMALS_APART,   /* a position, and a normal anywhere else */
+    OSD_WITH_TANGENTS
 } osd_vertex_layout;
+
+typedef struct osd_vertex_sinks { /* all that a frame writes for a vertex */
+    osd_transfer data;
+    osd_tangent_sinks tangents;
+    osd_transfer fixed; /* which kernels copy only into whole vertices */
+    osd_vertex_layout layout;
+} osd_vertex_sinks;
 
 static inline osd_vertex_layout osd_vertex_layout_of(const osd_transfer *data, const osd_tangent_sinks *tangents,
                                                      const osd_transfer *fixed) {
     const uintptr_t alignment = (uintptr_t)data->to | data->to_stride * sizeof(float);
     if (!osd_wants_tangents(tangents)) return OSD_BARE_VERTICES;
-    if (tangents->du.data != NULL || tangents->dv.data != NULL || tangents->normals.data != data->to + 3 ||
-        tangents->normals.stride != data->to_stride || alignment % 8 != 0)
-        return OSD_OTHER_VERTICES;
+    if (tangents->du.data != NULL || tangents->dv.data != NULL) return OSD_WITH_TANGENTS;
+    if (tangents->normals.data != data->to + 3 || tangents->normals.stride != data->to_stride || alignment % 8 != 0)
+        return OSD_NORMALS_APART;
     const bool is_whole = fixed->length == 2 && fixed->to == data->to + 6 && fixed->to_stride == data->to_stride &&
                           alignment % 16 == 0 && ((uintptr_t)fixed->from | fixed->from_stride * sizeof(float)) % 8 == 0;
     return is_whole ? OSD_WHOLE_VERTICES : OSD_SHADED_VERTICES;
+}
+
+static inline osd_vertex_sinks osd_vertex_sinks_of(osd_transfer data, osd_tangent_sinks tangents, osd_transfer fixed) {
+    const osd_vertex_sinks sinks = {data, tangents, fixed, osd_vertex_layout_of(&data, &tangents, &fixed)};
+    return sinks;
 }
 
 /* Whether the code that the current device runs can do that waiting. */
@@ -80,9 +93,13 @@ typedef cudaError_t osd_leap_launcher(const osd_leap_step *step, osd_data kind, 
 osd_leap_launcher osd_enqueue_shallow_leap, osd_enqueue_leap, osd_enqueue_stable_leap;
 cudaError_t osd_enqueue_limit(const osd_gather *gather, const osd_transfer *data, const osd_tangent_sinks *tangents,
                               osd_queue queue);
-cudaError_t osd_enqueue_leap_with_tangents(const osd_leap_step *step, const osd_transfer *data,
-                                           const osd_tangent_sinks *tangents, osd_queue queue);
-/* The three passes of grids, for this many components at most. They copy fixed data only into whole vertices. */
+cudaError_t osd_enqueue_leap_with_tangents(const osd_leap_step *step, const osd_vertex_sinks *sinks, osd_queue queue);
+/* For at most this many components, and points over a closed face, without normals and with them. It writes no
+ * tangents, and bare vertices only in the stable order, whose maps must be those of the leap's own faces. */
+enum { OSD_STAGED_COMPONENTS = 3, OSD_STAGED_POINTS = 45, OSD_STAGED_NORMALS = 25 };
+cudaError_t osd_enqueue_staged_leap(const osd_leap_step *step, osd_data kind, const osd_vertex_sinks *sinks,
+                                    osd_queue queue);
+/* The three passes of grids, for this many components at most. */
 enum { OSD_GRID_COMPONENTS = 3 };
 typedef cudaError_t osd_grid_launcher(const osd_grid_job *job, osd_queue queue);
 osd_grid_launcher osd_enqueue_stars, osd_enqueue_strips, osd_enqueue_merged_faces, osd_enqueue_grid_faces; /* in turn */

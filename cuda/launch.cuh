@@ -10,6 +10,10 @@ static __device__ __forceinline__ void prefetch_near(const void *address) {
     asm volatile("prefetch.global.L1 [%0];" ::"l"(address));
 }
 
+static __device__ __forceinline__ void prefetch_far(const void *address) {
+    asm volatile("prefetch.global.L2 [%0];" ::"l"(address));
+}
+
 // For a table that should not push the vertices out of the cache.
 template <typename Words> static __device__ __forceinline__ Words read_once(const void *row) {
     return __ldcs(static_cast<const Words *>(row));
@@ -47,9 +51,9 @@ static __device__ __forceinline__ void store_if(bool wanted, float4 *to, float4 
 }
 
 // Stores `Length` words from each lane, at its `item` unless that is OSD_NONE. They pass through shared memory, so that
-// neighbouring lanes write neighbouring words, and whole sectors where the output has no gaps. The stores are
-// marked as streaming, so that they do not push the tables out of the cache. Only the first `kept` words are stored.
-template <uint32_t Length, typename Word>
+// neighbouring lanes write neighbouring words, and whole sectors where the output has no gaps. With `Streams` they do
+// not push the tables out of the cache. Only the first `kept` words are stored.
+template <uint32_t Length, bool Streams = true, typename Word>
 static __device__ __forceinline__ void store_together(Word *out, uint32_t stride, uint32_t item, const Word *own,
                                                       Word *stage, uint32_t kept = Length) {
     __syncwarp();
@@ -59,7 +63,10 @@ static __device__ __forceinline__ void store_together(Word *out, uint32_t stride
 #pragma unroll
     for (uint32_t i = 0; i < Length; ++i) {
         const uint32_t word = warp_size * i + lane_number(), at = __shfl_sync(whole_warp, item, word / Length);
-        if (at != OSD_NONE && word % Length < kept) __stcs(out + size_t{at} * stride + word % Length, stage[word]);
+        if (at == OSD_NONE || word % Length >= kept) continue;
+        Word *to = out + size_t{at} * stride + word % Length;
+        if (Streams) __stcs(to, stage[word]);
+        if (!Streams) *to = stage[word];
     }
 }
 

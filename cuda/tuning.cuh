@@ -43,10 +43,12 @@ constexpr uint32_t stable_weight_quads = 1100; // the most that leaves room for 
 constexpr uint32_t shallow_threads = 96; // 2.5 and 2.9; 480 gives 2.8 and 3.3
 constexpr uint32_t shallow_blocks = 10;  // 13 spills, and gives 2.7 and 3.1
 constexpr uint32_t shallow_unroll = 2;
+constexpr uint32_t staged_normal_blocks = 7; // as many as shared memory holds
 // With normals.
 constexpr uint32_t normal_threads = 384; // 1.36 and 2.00; 256 in 3 blocks gives 1.45 and 1.96
 constexpr uint32_t normal_blocks = 2;
 constexpr uint32_t normal_unroll = 16;         // points of a line; 1 is 5% slower
+constexpr uint32_t whole_unroll = 2;           // the same for whole vertices; 16 spills, and is 3% slower
 constexpr uint32_t normal_points = 3;          // 2 is 2% slower on ArmorGuy
 constexpr uint32_t normal_weight_quads = 5200; // if the device has room; 1440 is 7% slower on ArmorGuy
 // The transpose.
@@ -54,8 +56,6 @@ constexpr uint32_t partial_threads = 256;
 constexpr uint32_t partial_blocks = blocks_that_fit(6, partial_threads);
 constexpr uint32_t partial_points = 2592; // whose gradients a block holds in shared memory
 constexpr uint32_t partial_unroll = 4;    // points of a face
-constexpr uint32_t column_blocks = 7;     // for a shallow leap, of `shallow_threads`
-constexpr uint32_t column_unroll = 3;     // points of a face
 constexpr uint32_t sum_batch = 8;         // terms loaded together
 constexpr uint32_t sum_least_terms = 4;   // for each of the lanes that share a row
 // By grids.

@@ -4,6 +4,7 @@
 #include "cpu/grids.h"
 #include "cpu/leap.h"
 #include "cpu/transpose.h"
+#include "tables/create.h"
 
 #include <string.h>
 
@@ -108,11 +109,18 @@ static void run_step(osd_progress *progress, step_job *job, const osd_bound_fram
     }
 }
 
+/* Than the leap beside them. Their borders cost as much as small faces' insides, but their normals are cheap. */
+static bool grids_are_faster(const osd_tables *t, const osd_bound_frame *frame) {
+    if (t->beside == NULL || t->has_one_order) return true;
+    return osd_wants_tangents(&frame->tangents) ? t->level_count > OSD_SHALLOW_DEPTH
+                                                : osd_grids_suit_plain_data(t->level_count, t->beside->k);
+}
+
 osd_status osd_cpu_run(osd_evaluator *evaluator, const osd_device_frame *frame, osd_error *error) {
     const osd_plan *plan = &evaluator->plans->forward;
     const osd_bound_frame bound = osd_plan_bind(plan, frame, evaluator->scratch, plan->tables->edit_values);
     osd_progress progress = {.context = evaluator->plans->pool.context, .stage = OSD_STAGE_REFINING};
-    const osd_route route = osd_plan_route(plan, &bound, OSD_XYZ_LANES);
+    const osd_route route = osd_plan_route(plan, &bound, grids_are_faster(plan->tables, &bound) ? OSD_XYZ_LANES : 0);
     for (uint32_t i = route.first; i < route.end; ++i)
         for (osd_data kind = OSD_VERTEX_DATA; kind < OSD_DATA_KINDS; ++kind) {
             if (bound.ends[kind].length == 0) continue;
@@ -126,9 +134,11 @@ osd_status osd_cpu_run(osd_evaluator *evaluator, const osd_device_frame *frame, 
             run_step(&progress, &job, &bound);
         }
     const bool is_copied = route.by_grids && bound.ends[OSD_VERTEX_DATA].length != 0;
-    const osd_step copy = {OSD_STEP_GATHER, .gather = osd_fixed_remainder(plan, route, is_copied)};
+    osd_fixed_copy copies[OSD_MOST_FIXED_COPIES];
     progress.from = progress.to;
-    if (bound.fixed.length != 0) run_step(&progress, &(step_job){&copy, .data = bound.fixed}, &bound);
+    for (uint32_t i = 0, count = osd_fixed_remainder(plan, route, bound.fixed, is_copied, copies); i < count; ++i)
+        run_step(&progress,
+                 &(step_job){&(osd_step){OSD_STEP_GATHER, .gather = copies[i].gather}, .data = copies[i].data}, &bound);
     return progress.cancelled ? OSD_CANCELLED(error) : OSD_OK;
 }
 

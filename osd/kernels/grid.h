@@ -58,22 +58,31 @@ typedef struct osd_face_map {
     uint32_t bend;                           /* by how much each row of a triangle is shorter; 0 for a quad */
 } osd_face_map;
 
-/* A point on the border belongs to the edge that starts at or before it, so t is 0 at a corner and never `side`. */
+typedef struct osd_border_place {
+    uint32_t edge, steps; /* the edge is OSD_NONE for a point inside */
+} osd_border_place;
+
+/* A point on the border belongs to the edge that starts at or before it, so `steps` is 0 at a corner and never `side`.
+ */
+OSD_RULE osd_border_place osd_border_place_of(uint32_t face_size, uint32_t side, osd_point at) {
+    const uint32_t x = (uint32_t)at.x, y = (uint32_t)at.y;
+    osd_border_place place = {OSD_NONE, 0};
+    if (y == 0 && x != side)
+        place.edge = 0, place.steps = x;
+    else if ((face_size == 4 ? x : x + y) == side && y != side)
+        place.edge = 1, place.steps = y;
+    else if (y == side && x != 0)
+        place.edge = 2, place.steps = side - x;
+    else if (x == 0)
+        place.edge = face_size - 1, place.steps = side - y;
+    return place;
+}
+
 OSD_RULE uint32_t osd_map_point(const osd_face_map *map, uint32_t face_size, uint32_t side, osd_point at) {
     const uint32_t x = (uint32_t)at.x, y = (uint32_t)at.y;
-    uint32_t edge = 0, t = x;
-    if (y == 0 && x != side) {
-        edge = 0;
-    } else if ((face_size == 4 ? x : x + y) == side && y != side) {
-        edge = 1, t = y;
-    } else if (y == side && x != 0) {
-        edge = 2, t = side - x;
-    } else if (x == 0) {
-        edge = face_size - 1, t = side - y;
-    } else {
-        return map->origin + x * map->x_step + y * map->y_step - map->bend * (y * (y - 1) / 2);
-    }
-    return t == 0 ? map->corners[edge] : map->edge_origins[edge] + t * map->edge_steps[edge];
+    const osd_border_place on = osd_border_place_of(face_size, side, at);
+    if (on.edge == OSD_NONE) return map->origin + x * map->x_step + y * map->y_step - map->bend * (y * (y - 1) / 2);
+    return on.steps == 0 ? map->corners[on.edge] : map->edge_origins[on.edge] + on.steps * map->edge_steps[on.edge];
 }
 
 /* The numbers of the refined vertices in one order: a map for each face of some level, `depth` levels above the last,

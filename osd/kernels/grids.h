@@ -11,6 +11,9 @@
  * A cage with some polygons starts from level 1. Its quads are still taken whole, as *merged* faces: each has two
  * strips along each edge, and needs neither the star at its centre nor the strips that meet there.
  *
+ * A face whose corners are all regular is a *patch*: each of its levels follows from 16 vertices in closed form. A GPU
+ * makes those while it waits for the strips.
+ *
  * Each pass works in offsets from a nearby vertex, so that errors follow the size of the faces. */
 #ifndef OSD_KERNELS_GRIDS_H
 #define OSD_KERNELS_GRIDS_H
@@ -23,7 +26,9 @@ enum {
     OSD_GRID_DEPTH = 6, /* at most */
     OSD_GRID_SIDE = 1 << OSD_GRID_DEPTH,
     OSD_BATCH_SPOKES = 256, /* at most, so that a byte numbers them */
-    OSD_BATCH_STARS = 128
+    OSD_BATCH_STARS = 128,
+    OSD_PATCH_CELLS = 16,
+    OSD_LEAST_PATCH_DEPTH = 4 /* with smaller faces, the strips are work enough to fill a GPU */
 };
 
 /* ---- Tables ---- */
@@ -95,9 +100,10 @@ typedef struct osd_grids {
     const osd_star_mask *masks; /* with tangents */
     const osd_strip *strips;
     const osd_tangent_rotation *rotations; /* with tangents: from each strip's axes to those of its locations */
-    const osd_grid_face *faces;            /* the merged ones come first */
+    const osd_grid_face *faces;            /* the merged ones or the patches come first */
     const osd_second_halves *halves;
-    uint32_t merged_count;
+    const uint32_t *patches;            /* the vertices of each, by rows of four */
+    uint32_t merged_count, patch_count; /* one of which is 0 */
     uint32_t batch_count, star_count, spoke_count, rule_count, output_count, mask_count, strip_count, face_count;
     uint32_t depth, face_size;
     bool linear; /* every edge and vertex is infinitely sharp */

@@ -199,16 +199,30 @@ osd_grid_job osd_step_grid_job(const osd_step *step, const osd_bound_frame *fram
     osd_grid_job job = {step->grids, osd_step_transfer(step, frame, data), osd_step_tangents(step, frame, data),
                         .room = (osd_xyz *)(void *)frame->grid_room};
     job.data.from += first, job.data.to += first, job.data.length = osd_min(count, job.data.length - first);
-    if (data == OSD_VARYING_DATA) job.grids.linear = true, job.grids.limit = false;
+    if (data == OSD_VARYING_DATA) job.grids.linear = true, job.grids.limit = false, job.grids.patch_count = 0;
     if (data == OSD_VERTEX_DATA && first == 0) job.fixed = frame->fixed;
     return job;
 }
 
-osd_gather osd_fixed_remainder(const osd_plan *plan, osd_route route, bool by_grids) {
-    if (!by_grids) return (osd_gather){.count = plan->tables->info.vertex_count};
-    const osd_step *last = &plan->steps[route.end - 1];
-    if (last->kind != OSD_STEP_GATHER) return (osd_gather){0};
-    return (osd_gather){last->gather.targets, last->gather.targets, .count = last->gather.count};
+uint32_t osd_fixed_remainder(const osd_plan *plan, osd_route route, osd_transfer fixed, bool is_shared,
+                             osd_fixed_copy out[OSD_MOST_FIXED_COPIES]) {
+    uint32_t count = 0;
+    if (fixed.length == 0 || plan->tables->info.vertex_count == 0) return count;
+    if (!is_shared || plan->tables->info.method == OSD_METHOD_LEVELS) {
+        out[count++] = (osd_fixed_copy){{.count = plan->tables->info.vertex_count}, fixed};
+        return count;
+    }
+    for (const osd_step *step = plan->steps + route.first; step < plan->steps + route.end; ++step) {
+        if (step->kind != OSD_STEP_GATHER || step->to.buffer != OSD_BUFFER_REFINED ||
+            step->from.buffer == OSD_BUFFER_REFINED)
+            continue;
+        const osd_gather *g = &step->gather;
+        OSD_ASSERT(count < OSD_MOST_FIXED_COPIES);
+        out[count] = (osd_fixed_copy){{g->targets, g->targets, g->count, .first_target = g->first_target}, fixed};
+        if (g->targets == NULL) out[count].data.from += (size_t)g->first_target * fixed.from_stride;
+        ++count;
+    }
+    return count;
 }
 
 osd_transfer osd_transfer_between(osd_transfer ends, float *scratch, osd_region from, osd_region to) {

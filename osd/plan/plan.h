@@ -92,8 +92,17 @@ osd_route osd_plan_route(const osd_plan *plan, const osd_bound_frame *frame, uin
 osd_grid_job osd_step_grid_job(const osd_step *step, const osd_bound_frame *frame, osd_data data, uint32_t first,
                                uint32_t count);
 
-/* The fixed data that is left to copy once a route has run; `by_grids` if its grids have copied their share. */
-osd_gather osd_fixed_remainder(const osd_plan *plan, osd_route route, bool by_grids);
+typedef struct osd_fixed_copy {
+    osd_gather gather;
+    osd_transfer data;
+} osd_fixed_copy;
+
+enum { OSD_MOST_FIXED_COPIES = 2 }; /* for the detour and the loose vertices */
+
+/* Lists the fixed data that is left to copy once a route has run, and gives the count. `is_shared` if its leap or its
+ * grids have copied their own vertices'. */
+uint32_t osd_fixed_remainder(const osd_plan *plan, osd_route route, osd_transfer fixed, bool is_shared,
+                             osd_fixed_copy out[OSD_MOST_FIXED_COPIES]);
 
 /* Replaces each end that is a region of the scratch. */
 osd_transfer osd_transfer_between(osd_transfer ends, float *scratch, osd_region from, osd_region to);

@@ -1,5 +1,7 @@
 #include "refine/refiner.h"
 
+#include "tables/create.h"
+
 #include "refine/carry.h"
 #include "refine/tags.h"
 
@@ -63,25 +65,24 @@ static osd_attribute_source add_array(osd_layer *layer, osd_array_rule rule, uin
     return (osd_attribute_source){.layer = layer, .array = array};
 }
 
-/* Layers have the stable order and no gradients, so where a leap would have grids beside it, those alone will do. */
-static osd_layer *start_layer(osd_refiner *r, uint32_t index, osd_tables_desc desc) {
+/* Layers have the stable order and no gradients, so where grids would serve, they need no leap beside them. */
+static osd_layer *start_layer(osd_refiner *r, const osd_mesh *cage, uint32_t index, osd_tables_desc desc) {
     osd_layer *layer = &r->layers[index];
-    if (desc.method == OSD_METHOD_AUTO && desc.level_count > OSD_SHALLOW_DEPTH && r->desc.device->ops->runs_grids)
-        desc.method = OSD_METHOD_GRIDS;
+    if (r->desc.device->ops->runs_grids && osd_grids_would_serve(cage, r->rules)) desc.method = OSD_METHOD_GRIDS;
     layer->desc = desc, layer->order = OSD_ORDER_STABLE, layer->array_count = 0, layer->wants_indices = true;
     return layer;
 }
 
-static void add_attribute(osd_refiner *r, const osd_attribute *a) {
+static void add_attribute(osd_refiner *r, const osd_mesh *cage, const osd_attribute *a) {
     osd_attribute_source source = {0};
     if (a->domain == OSD_DOMAIN_VERTEX)
         source = add_array(&r->layers[OSD_VERTEX_LAYER],
                            a->interpolation == OSD_INTERPOLATION_LINEAR ? OSD_ARRAY_LINEAR : OSD_ARRAY_SMOOTH, a->width,
                            a->values);
     if (a->domain == OSD_DOMAIN_CORNER)
-        source =
-            add_array(start_layer(r, r->layer_count++, osd_corner_layer_desc(r->rules, a, r->desc.limit_corners != 0)),
-                      OSD_ARRAY_SMOOTH, a->width, a->values);
+        source = add_array(
+            start_layer(r, cage, r->layer_count++, osd_corner_layer_desc(r->rules, a, r->desc.limit_corners != 0)),
+            OSD_ARRAY_SMOOTH, a->width, a->values);
     source.cage = a;
     r->sources[r->attributes.count++] = source;
 }
@@ -108,12 +109,12 @@ osd_status osd_refiner_arrange(osd_refiner *r, const osd_mesh *cage, osd_error *
     r->layer_count = OSD_FIRST_CORNER_LAYER, r->attributes.count = 0;
     osd_tables_desc for_normals = r->rules;
     for_normals.limit = 0, for_normals.tangents = 1, for_normals.split = OSD_SPLIT_CREASES;
-    osd_layer *normals = start_layer(r, OSD_NORMAL_LAYER, for_normals),
-              *vertices = start_layer(r, OSD_VERTEX_LAYER, r->rules);
+    osd_layer *normals = start_layer(r, cage, OSD_NORMAL_LAYER, for_normals),
+              *vertices = start_layer(r, cage, OSD_VERTEX_LAYER, r->rules);
     if (r->desc.normals != 0) r->sources[r->attributes.count++] = add_array(normals, OSD_ARRAY_NORMALS, 3, positions);
     if (whole) add_array(vertices, OSD_ARRAY_POSITIONS, 3, positions);
     for (const osd_attribute *a = cage->attributes.items; a < cage->attributes.items + cage->attributes.count; ++a)
-        if (osd_is_carried(a, r->desc.left_out, r->desc.left_out_count)) add_attribute(r, a);
+        if (osd_is_carried(a, r->desc.left_out, r->desc.left_out_count)) add_attribute(r, cage, a);
     vertices->wants_indices = whole;
     vertices->wants_base_faces = osd_refiner_words_for_face(r, cage) != 0;
     /* The faces come with an array, so the positions stand in if there is no other. */

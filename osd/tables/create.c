@@ -6,14 +6,30 @@
 /* With fewer levels, grids keep as many points as they write, and a leap is the faster in either order. */
 enum { LEAST_GRID_DEPTH = 2 };
 
-/* Whether a leap that was not asked for by name gets grids beside it. */
+/* Whether a leap that was not asked for by name may get grids beside it. */
 static bool gets_grids_too(const osd_request *request) {
     return request->method == OSD_METHOD_AUTO && osd_first_leap_level(request) < request->level_count &&
            osd_first_grid_level(request) + LEAST_GRID_DEPTH <= request->level_count;
 }
 
+bool osd_grids_would_serve(const osd_mesh *mesh, osd_tables_desc desc) {
+    osd_request request;
+    return osd_request_read(mesh, &desc, &request, NULL) == OSD_OK && gets_grids_too(&request) &&
+           osd_grids_suit_plain_data(request.level_count, osd_first_grid_level(&request));
+}
+
 static uint64_t faces_at(const osd_request *request, uint32_t level) {
     return request->counts[level].faces < OSD_MAX_ELEMENTS ? request->counts[level].faces : OSD_MAX_ELEMENTS;
+}
+
+/* The tables, and an evaluator's room for each level of the stars and the strips. */
+static uint64_t grid_bytes(const osd_request *request, uint64_t for_face) {
+    const uint32_t k = osd_first_grid_level(request);
+    const osd_counts *at = &request->counts[k];
+    if (faces_at(request, k) == OSD_MAX_ELEMENTS) return OSD_MAX_ELEMENTS * for_face;
+    const uint64_t depth = request->level_count - k, spokes = 2 * at->edges;
+    return at->faces * for_face + sizeof(osd_xyz) * ((depth + 1) * (at->vertices + spokes) +
+                                                     at->edges * osd_strip_level_start((uint32_t)depth + 1));
 }
 
 /* Peak bytes of topology, tables and scratch for each face of the level named; tests/unit/memory.c checks them. */
@@ -23,8 +39,7 @@ uint64_t osd_tables_forecast_bytes(const osd_request *request) {
     const uint32_t last = request->level_count;
     const bool is_for_grids = osd_request_is_for_grids(request);
     uint64_t bytes = request->counts[0].corners * for_cage_corner;
-    if (is_for_grids || gets_grids_too(request))
-        bytes += faces_at(request, osd_first_grid_level(request)) * (for_grid_level + for_cut);
+    if (is_for_grids || gets_grids_too(request)) bytes += grid_bytes(request, for_grid_level + for_cut);
     if (is_for_grids) return bytes;
     uint32_t k = osd_first_leap_level(request);
     if (k + OSD_LEAP_DEPTH == last) ++k; /* it may give up a level */
@@ -32,22 +47,24 @@ uint64_t osd_tables_forecast_bytes(const osd_request *request) {
     return bytes + faces_at(request, k) * (for_face + for_cut);
 }
 
-/* A leap's own order is the faster, unless many of its faces have no matrix. */
-static bool prefers_grids(const osd_tables *t) {
+/* A leap's own order is the faster, unless its faces differ so much that it gave up a level, or many have no matrix. */
+static bool prefers_grids(const osd_tables *t, const osd_request *request) {
     enum { DETOUR_SHARE = 16 };
     const uint32_t count = t->leap.tiled_face_count;
     const uint32_t detoured = t->detour.tile_count != 0 ? count - t->detour.tiles[0].first_tiled_face : 0;
-    return detoured > count / DETOUR_SHARE;
+    return t->k > osd_first_leap_level(request) || detoured > count / DETOUR_SHARE;
 }
 
 static bool add_grids(osd_tables *tables, osd_request request, osd_progress *progress) {
     osd_progress last_report = {progress->context, OSD_STAGE_BUILDING, .from = 1, .to = 1};
+    const bool is_preferred = prefers_grids(tables, &request);
+    if (!is_preferred && request.level_count <= OSD_SHALLOW_DEPTH) return true; /* no backend would choose them */
     request.method = OSD_METHOD_GRIDS;
     if ((tables->beside = osd_tables_build(&request, &last_report, NULL)) == NULL) {
         progress->cancelled = last_report.cancelled;
         return false;
     }
-    if (!prefers_grids(tables)) return true;
+    if (!is_preferred) return true;
     tables->has_one_order = true;
     osd_pool_give_back(&tables->pool, tables->numberings[OSD_ORDER_EVALUATION].maps);
     tables->numberings[OSD_ORDER_EVALUATION] = tables->numberings[OSD_ORDER_STABLE];

@@ -28,6 +28,8 @@ static const work works[] = {{"positions", 3, OSD_METHOD_AUTO, OSD_ORDER_EVALUAT
                              {"positions_grids", 3, OSD_METHOD_GRIDS, OSD_ORDER_STABLE},
                              {"normals", 6, OSD_METHOD_AUTO, OSD_ORDER_EVALUATION},
                              {"normals_stable", 6, OSD_METHOD_AUTO, OSD_ORDER_STABLE},
+                             {"normals_leap", 6, OSD_METHOD_LEAP, OSD_ORDER_EVALUATION},
+                             {"normals_leap_stable", 6, OSD_METHOD_LEAP, OSD_ORDER_STABLE},
                              {"normals_grids", 6, OSD_METHOD_GRIDS, OSD_ORDER_STABLE},
                              {"whole_vertices", 8, OSD_METHOD_AUTO, OSD_ORDER_EVALUATION}};
 

@@ -198,10 +198,10 @@ static void assert_alike(const drawn *a, const drawn *b) {
 }
 
 /* Each depth has kernels of its own, and the deepest takes a face in bands. The cone has triangles, and a quad to
- * merge. */
+ * merge. The longer torus has patches, away from its creases. */
 START_TEST(grids_of_any_depth_draw_what_a_leap_does) {
     const bool loop = _i % 3 == 1;
-    osd_mesh_desc cage = _i % 3 == 2 ? test_cone(4) : test_torus(4, 3, loop);
+    osd_mesh_desc cage = _i % 3 == 2 ? test_cone(4) : test_torus(_i % 3 == 0 && _i < 18 ? 8 : 4, 3, loop);
     test_crease_all(&cage, 3);
     cage.crease_count /= 3;
     const osd_channel uvs = test_random_channel(&cage, (uint32_t)_i);
@@ -211,10 +211,10 @@ START_TEST(grids_of_any_depth_draw_what_a_leap_does) {
     osd_tables_desc desc = {sizeof desc,     1 + (uint32_t)_i / 3, loop ? OSD_SCHEME_LOOP : OSD_SCHEME_CATMARK,
                             OSD_METHOD_LEAP, .limit = _i % 4 != 0, .channel = {.interpolation = uvs.interpolation}};
     const drawn leap = draw(mesh, &desc);
-    desc.method = OSD_METHOD_GRIDS;
-    for (int i = 0; i < COUNT_OF(layouts); ++i) {
-        const drawn grids = fill(drawing_of(mesh, &desc), mesh, layouts[i]);
-        assert_alike(&grids, &leap);
+    for (int i = 1; i < 2 * COUNT_OF(layouts); ++i) {
+        desc.method = i < COUNT_OF(layouts) ? OSD_METHOD_LEAP : OSD_METHOD_GRIDS;
+        const drawn other = fill(drawing_of(mesh, &desc), mesh, layouts[i % COUNT_OF(layouts)]);
+        assert_alike(&other, &leap);
     }
     osd_mesh_destroy(mesh);
 }

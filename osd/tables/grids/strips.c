@@ -12,41 +12,37 @@ typedef struct filling {
     osd_grid_face *faces;
     osd_second_halves *halves;
     osd_star_output *outputs;
-    /* Where faces are merged: the strip of each edge of the output, and the first entry in `faces` of each cage face.
-     */
-    uint32_t *edge_strips, *entries;
+    uint32_t *edge_strips; /* where faces are merged: the strip of each edge of the output */
+    uint32_t *entries;     /* then the first entry in `faces` of each cage face; with patches, that of each face */
 } filling;
 
-static osd_face_map map_of(const osd_grid_builder *b, uint32_t face) {
+/* `room` is for a map that the stable order lacks. */
+static const osd_face_map *map_of(const osd_grid_builder *b, uint32_t face, osd_face_map *room) {
     const osd_numbering *n = b->stable;
     const uint32_t steps = n->depth - b->grids->depth, side = 1u << b->grids->depth;
-    if (steps == 0) return n->maps[face];
-    return osd_map_of_part(&n->maps[face >> 2 * steps], 1u << n->depth,
-                           osd_place_descendant(4, face, steps, (int32_t)side), side);
+    if (steps == 0) return &n->maps[face];
+    *room = osd_map_of_part(&n->maps[face >> 2 * steps], 1u << n->depth,
+                            osd_place_descendant(4, face, steps, (int32_t)side), side);
+    return room;
 }
 
-/* The spokes in a corner's face that lie next to its edge, at the start and the end of the strip. */
-static void set_side(const osd_grid_builder *b, uint32_t corner, osd_strip *strip) {
-    const uint32_t side = osd_corner_end(b->shape, corner); /* a face that runs against the strip is on its right */
-    strip->sides[side][side] = osd_spoke_after(b, corner);
-    strip->sides[1 - side][side] = b->spokes[osd_corner_next(b->shape, corner)];
-}
-
-/* A locked edge has no other side that could matter, and so has its own twice. */
-static osd_strip strip_of(const osd_grid_builder *b, uint32_t corner, const osd_face_map *map, uint32_t place) {
+/* A face that runs `against` the strip is on its right. A locked edge has no other side that could matter, and so has
+ * its own twice. */
+static void make_strip(const osd_grid_builder *b, uint32_t corner, bool against, const osd_face_map *map,
+                       uint32_t place, osd_strip *out) {
     const osd_topology *t = b->shape;
-    const uint32_t edge = t->corner_edges[corner], against = osd_corner_end(t, corner);
-    const uint32_t step = map->edge_steps[place], last = (1u << b->grids->depth) - 1;
-    osd_strip strip = {{osd_edge_vertex(t, edge, 0), osd_edge_vertex(t, edge, 1)},
-                       .sharpness = t->edge_sharpness[edge],
-                       .first_vertex = map->edge_origins[place] + (against ? last : 1) * step,
-                       .step = against ? 0 - step : step};
-    if (b->grids->linear || strip.sharpness >= b->limit.wall) strip.wall = against ? -1 : 1;
-    set_side(b, corner, &strip);
-    if (strip.sharpness != OSD_LOCKED) set_side(b, osd_corner_twin(t, corner), &strip);
-    for (uint32_t end = 0; end < 2 && strip.sharpness == OSD_LOCKED; ++end)
-        strip.sides[end][1 - against] = strip.sides[end][against];
-    return strip;
+    const uint32_t next = osd_corner_next(t, corner), step = map->edge_steps[place], last = (1u << b->grids->depth) - 1;
+    const float sharpness = t->edge_sharpness[t->corner_edges[corner]];
+    out->stars[against] = t->corner_vertices[corner], out->stars[!against] = t->corner_vertices[next];
+    out->sharpness = sharpness;
+    out->first_vertex = map->edge_origins[place] + (against ? last : 1) * step, out->step = against ? 0 - step : step;
+    out->wall = b->grids->linear || sharpness >= b->limit.wall ? against ? -1 : 1 : 0;
+    /* The spokes next to the edge, at the corner and at its far end. */
+    const uint32_t own[2] = {osd_spoke_after(b, corner), b->spokes[next]};
+    const uint32_t twin = sharpness != OSD_LOCKED ? osd_corner_twin(t, corner) : OSD_NONE;
+    out->sides[against][against] = own[0], out->sides[!against][against] = own[1];
+    out->sides[against][!against] = twin != OSD_NONE ? b->spokes[osd_corner_next(t, twin)] : own[0];
+    out->sides[!against][!against] = twin != OSD_NONE ? osd_spoke_after(b, twin) : own[1];
 }
 
 /* A face's u axis is a quarter or a third of a turn back from an edge for each edge before it. */
@@ -64,7 +60,7 @@ static uint32_t take_edge(const filling *f, uint32_t face, uint32_t place, const
     const uint32_t edge = b->output->corner_edges[corner], against = osd_corner_end(b->shape, corner);
     const uint32_t strip = b->cage != NULL ? f->edge_strips[edge] : edge;
     if (b->output->edge_corners[2 * (size_t)edge] == corner) {
-        f->strips[strip] = strip_of(b, corner, map, place);
+        make_strip(b, corner, against != 0, map, place, &f->strips[strip]);
         if (f->rotations != NULL)
             f->rotations[strip] = rotation_of(size, place, against ? -b->scales[face] : b->scales[face]);
     }
@@ -78,26 +74,29 @@ static osd_grid_face begin_face(const osd_grid_builder *b, uint32_t face, const 
 }
 
 static osd_grid_face make_face(const filling *f, uint32_t face) {
-    const osd_face_map map = map_of(f->builder, face);
-    osd_grid_face made = begin_face(f->builder, face, &map);
+    osd_face_map room;
+    const osd_face_map *map = map_of(f->builder, face, &room);
+    osd_grid_face made = begin_face(f->builder, face, map);
     for (uint32_t place = 0; place < f->builder->shape->face_size; ++place)
-        made.strips[place] = take_edge(f, face, place, &map);
+        made.strips[place] = take_edge(f, face, place, map);
     return made;
 }
 
 static void fill_faces(void *argument, uint32_t begin, uint32_t end) {
     const filling *f = argument;
-    for (uint32_t face = begin; face < end; ++face) f->faces[face] = make_face(f, face);
+    for (uint32_t face = begin; face < end; ++face)
+        f->faces[f->entries != NULL ? f->entries[face] : face] = make_face(f, face);
 }
 
 /* A quad's children keep its axes. Child i has the first half of its edge i, and the second half of the one before. */
 static void merge_quad(const filling *f, uint32_t quad) {
     const uint32_t first = osd_face_first(f->builder->cage, quad), entry = f->entries[quad];
     for (uint32_t i = 0; i < 4; ++i) {
-        const osd_face_map map = map_of(f->builder, first + i);
-        if (i == 0) f->faces[entry] = begin_face(f->builder, first, &map), f->faces[entry].centre = quad;
-        f->faces[entry].strips[i] = take_edge(f, first + i, i, &map);
-        f->halves[entry].strips[(i + 3) % 4] = take_edge(f, first + i, (i + 3) % 4, &map);
+        osd_face_map room;
+        const osd_face_map *map = map_of(f->builder, first + i, &room);
+        if (i == 0) f->faces[entry] = begin_face(f->builder, first, map), f->faces[entry].centre = quad;
+        f->faces[entry].strips[i] = take_edge(f, first + i, i, map);
+        f->halves[entry].strips[(i + 3) % 4] = take_edge(f, first + i, (i + 3) % 4, map);
     }
 }
 
@@ -138,8 +137,9 @@ static bool number_merged(filling *f) {
 static void number_outputs(void *argument, uint32_t begin, uint32_t end) {
     const filling *f = argument;
     const uint32_t size = f->builder->shape->face_size;
+    osd_face_map room;
     for (osd_star_output *output = f->outputs + begin; output < f->outputs + end; ++output)
-        output->vertex = map_of(f->builder, output->vertex / size).corners[output->vertex % size];
+        output->vertex = map_of(f->builder, output->vertex / size, &room)->corners[output->vertex % size];
 }
 
 bool osd_strips_build(const osd_grid_builder *b, osd_star_output *outputs) {
@@ -147,6 +147,9 @@ bool osd_strips_build(const osd_grid_builder *b, osd_star_output *outputs) {
     g->strip_count = b->output->edge_count, g->face_count = b->output->face_count;
     filling f = {b, .outputs = outputs};
     if (b->cage != NULL && !number_merged(&f)) return false;
+    if (b->cage == NULL && g->face_size == 4 && g->depth >= OSD_LEAST_PATCH_DEPTH && !g->linear &&
+        ((f.entries = OSD_NEW(b->scratch, uint32_t, g->face_count)) == NULL || !osd_patches_find(b, f.entries)))
+        return false;
     g->strips = f.strips = OSD_NEW(b->pool, osd_strip, g->strip_count);
     g->faces = f.faces = OSD_NEW(b->pool, osd_grid_face, g->face_count);
     g->rotations = f.rotations = b->scales != NULL ? OSD_NEW(b->pool, osd_tangent_rotation, g->strip_count) : NULL;
@@ -162,5 +165,5 @@ uint64_t osd_grids_bytes(const osd_grids *g) {
            sizeof *g->spokes * (uint64_t)g->spoke_count + sizeof *g->rules * (uint64_t)g->rule_count +
            sizeof *g->outputs * (uint64_t)g->output_count + sizeof *g->masks * (uint64_t)g->mask_count +
            sizeof *g->strips * (uint64_t)g->strip_count + sizeof *g->faces * (uint64_t)g->face_count +
-           sizeof *g->halves * (uint64_t)g->merged_count;
+           sizeof *g->halves * (uint64_t)g->merged_count + sizeof *g->patches * OSD_PATCH_CELLS * g->patch_count;
 }
