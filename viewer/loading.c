@@ -25,7 +25,7 @@ typedef struct load_job {
 
 static osd_status try_model(load_job *job, osd_error *error) {
     const view_cage *cage = job->document->cage;
-    APP_TRY(view_model_create(cage, cage->values, &job->settings, &job->model, error));
+    APP_TRY(view_model_create(cage, cage->values, &job->settings, NULL, &job->model, error));
     const osd_status status = view_model_update(job->model, &job->frame, error);
     if (status != OSD_OK) view_model_destroy(job->model), job->model = NULL;
     if (job->model != NULL) job->model->shown = 1;

@@ -32,7 +32,8 @@ static bool is_made(const view_app *app, const view_order *now) {
 
 static osd_status run(view_job *head) {
     surface_job *job = (surface_job *)head;
-    if (job->builds) APP_TRY(view_model_create(job->cage, job->values, &job->settings, &job->model, &head->error));
+    if (job->builds)
+        APP_TRY(view_model_create(job->cage, job->values, &job->settings, job->model, &job->model, &head->error));
     const osd_status status = view_model_update(job->model, &job->order.frame, &head->error);
     if (status != OSD_OK && job->builds) view_model_destroy(job->model);
     return status;

@@ -79,7 +79,7 @@ def test_a_gltf_file_shows_its_own_texture(picture, osier, tmp_path):
 
 
 @pytest.mark.parametrize("backend", ["cuda"], indirect=True)
-@pytest.mark.parametrize("method", ["levels", "leap"])
+@pytest.mark.parametrize("method", ["levels", "leap", "grids"])
 def test_the_interop_picture_is_the_cpu_picture(picture, meshes, backend, method):
     options = (meshes / "mug.obj", "--level", 4, "--method", method)
     on_gpu = picture(*options, "--backend", backend)

@@ -5,6 +5,7 @@ import os
 import time
 
 import numpy as np
+import pytest
 from desktop import BAR, HEIGHT, MIDDLE, PANEL, WIDTH, changed, dragging, held, near
 from viewing import CUBE, cage, cube, desktop, info, read_obj, view, write_grid  # noqa: F401
 
@@ -225,6 +226,18 @@ def test_creases_corners_and_holes_are_live_and_can_be_undone(view, cube, info):
     assert info(cube)["infinite_creases"] == 4
     window.press(*["ctrl+z"] * 5, "ctrl+s")
     assert cube.read_bytes() == CUBE.encode()
+
+
+@pytest.mark.parametrize("keys", [("2", "Return"), ("2", "Return", "1", "0", "Return")], ids=["kept", "split"])
+def test_a_level_that_was_creased_live_looks_as_it_does_when_opened(view, cube, keys):
+    """A finite sharpness keeps the index buffer, and an infinite one splits the vertices."""
+    window = view(cube, level=("--level", "4"))
+    smooth = window.picture()
+    window.press("shift+g", *keys, "Escape", "ctrl+s")
+    live = window.picture()
+    window.close()
+    assert changed(smooth, live) > 5000
+    assert changed(view(cube, level=("--level", "4")).picture(), live) < 50
 
 
 def test_the_panel_welds_and_creases_by_angle(view, cube, info, tmp_path):

@@ -100,9 +100,10 @@ static void draw_material(const view_app *app, uint32_t index) {
                                                  : is_mapped                           ? VIEW_MAPPED_SURFACE
                                                                                        : VIEW_SURFACE);
     view_bind_floats(0, g->vertices.name, 3, g->stride, 0), view_bind_floats(1, g->vertices.name, 3, g->stride, 3);
-    if (is_mapped && m->uvs.name != 0) view_bind_floats(2, m->uvs.name, 2, 2, 0);
-    if (is_mapped && m->uvs.name == 0) view_bind_floats(2, g->vertices.name, 2, g->stride, 6);
-    glBindBuffer(GL_ELEMENT_ARRAY_BUFFER, m->indices.name != 0 ? m->indices.name : g->indices.name);
+    const GLuint uvs = m->fixed != NULL ? m->fixed->uvs.name : 0;
+    if (is_mapped && uvs != 0) view_bind_floats(2, uvs, 2, 2, 0);
+    if (is_mapped && uvs == 0) view_bind_floats(2, g->vertices.name, 2, g->stride, 6);
+    glBindBuffer(GL_ELEMENT_ARRAY_BUFFER, m->fixed != NULL ? m->fixed->indices.name : g->indices.name);
     glUniform1i(glGetUniformLocation(program, "quads"), g->face_size == 4);
     glUniform1i(glGetUniformLocation(program, "look"), (GLint)look);
     glUniform3fv(glGetUniformLocation(program, "paint"), 1,

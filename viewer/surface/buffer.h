@@ -1,4 +1,4 @@
-/* OpenGL buffers that a device writes. This is the only file that tells the backends apart: the CPU maps a buffer, CUDA
+/* OpenGL buffers that a device writes. The CPU maps a buffer, CUDA
  * shares its memory, and any other backend's output is copied through the host.
  *
  * No fences are needed between a device and OpenGL: the worker waits for the device before it hands a buffer over, and

@@ -5,7 +5,8 @@ enum {
     BYTES_FOR_TRIANGLE = 64 /* in both geometries */
 };
 
-static osd_status build(const view_cage *cage, const float *values, view_model *m, osd_error *error) {
+static osd_status build(const view_cage *cage, const float *values, const view_model *previous, view_model *m,
+                        osd_error *error) {
     const view_settings *s = &m->settings;
     osd_forecast checked = {.struct_size = sizeof checked};
     APP_TRY(osd_tables_forecast(cage->original, &s->tables, &checked, error)); /* which knows the file's lines */
@@ -17,17 +18,17 @@ static osd_status build(const view_cage *cage, const float *values, view_model *
             return view_no_memory(error);
     if (s->displaces) return OSD_OK;
     APP_TRY(osd_buffer_create(m->device.device, 3 * sizeof(float) * m->cage.vertex_count, &m->positions, error));
-    return s->adaptive ? view_adaptive_create(m, error) : view_uniform_create(m, error);
+    return s->adaptive ? view_adaptive_create(m, error) : view_uniform_create(m, previous, error);
 }
 
 osd_status view_model_create(const view_cage *cage, const float *values, const view_settings *settings,
-                             view_model **out, osd_error *error) {
+                             const view_model *previous, view_model **out, osd_error *error) {
     const double start = app_now();
     view_model *m = *out = VIEW_NEW(view_model, 0);
     if (m == NULL) return view_no_memory(error);
     *m = (view_model){
         .settings = *settings, .cage = {.struct_size = sizeof m->cage}, .tables = {.struct_size = sizeof m->tables}};
-    const osd_status status = build(cage, values, m, error);
+    const osd_status status = build(cage, values, previous, m, error);
     m->setup_ms = view_ms_since(start);
     if (status != OSD_OK) view_model_destroy(m), *out = NULL;
     return status;
@@ -37,7 +38,7 @@ void view_model_destroy(view_model *m) {
     if (m == NULL) return;
     for (view_geometry *g = m->geometries; g < m->geometries + 2; ++g)
         view_buffer_destroy(&m->device, &g->vertices), view_buffer_destroy(&m->device, &g->indices), free(g->ranges);
-    view_buffer_destroy(NULL, &m->uvs), view_buffer_destroy(NULL, &m->indices);
+    view_fixed_release(m->fixed);
     osd_buffer_destroy(m->device.device, &m->positions);
     osd_buffer_destroy(m->device.device, &m->base_faces);
     osd_tessellator_destroy(m->tessellator);

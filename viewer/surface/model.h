@@ -41,6 +41,12 @@ typedef struct view_geometry {
     double sharing_ms, refining_ms;
 } view_geometry;
 
+/* What no frame changes at a level. Models that differ only in sharpness share it. */
+typedef struct view_fixed {
+    view_buffer uvs, indices;
+    uint32_t owners;
+} view_fixed;
+
 typedef struct view_model {
     view_settings settings;
     view_device device;
@@ -55,7 +61,7 @@ typedef struct view_model {
     osd_drawing *drawing;
     osd_device_evaluator *evaluator;
     osd_tables_info tables;
-    view_buffer uvs, indices;
+    view_fixed *fixed;
 
     /* Adaptive. */
     osd_tessellator *tessellator;
@@ -65,16 +71,17 @@ typedef struct view_model {
     double rating_ms;
 } view_model;
 
-/* It has no geometry until it is updated. */
+/* It has no geometry until it is updated. `previous` is NULL, or a model of the same cage that may spare some work. */
 osd_status view_model_create(const view_cage *cage, const float *values, const view_settings *settings,
-                             view_model **out, osd_error *error);
+                             const view_model *previous, view_model **out, osd_error *error);
 void view_model_destroy(view_model *model);
 /* Writes the geometry that is not shown. */
 osd_status view_model_update(view_model *model, const view_frame *frame, osd_error *error);
 
 /* ---- Between the files of this folder: the three ways to make a geometry ---- */
 
-osd_status view_uniform_create(view_model *model, osd_error *error);
+osd_status view_uniform_create(view_model *model, const view_model *previous, osd_error *error);
+void view_fixed_release(view_fixed *fixed);
 osd_status view_uniform_update(view_model *model, view_geometry *out, osd_error *error);
 osd_status view_adaptive_create(view_model *model, osd_error *error);
 osd_status view_adaptive_update(view_model *model, const view_frame *frame, view_geometry *out, osd_error *error);

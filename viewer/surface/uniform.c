@@ -18,30 +18,56 @@ static osd_status admit(const view_model *m, osd_error *error) {
                     m->settings.tables.level_count, f.face_count, limit >> 20);
 }
 
-// NOLINTBEGIN(performance-no-int-to-ptr): the CPU's handles are addresses
-static osd_status fill_fixed_buffers(view_model *m, const osd_drawing_info *info, osd_error *error) {
-    uint64_t handle = 0;
-    APP_TRY(view_buffer_create(NULL, sizeof(uint32_t) * info->index_count, &m->indices, error));
-    APP_TRY(view_buffer_open(NULL, &m->indices, &handle, error));
-    const osd_status filled =
-        osd_drawing_indices(m->drawing, (uint32_t *)(uintptr_t)handle, (size_t)info->index_count, error);
-    APP_TRY(view_buffer_close(NULL, &m->indices, m->indices.size, filled, error));
-    if (info->has_uvs == 0) return OSD_OK;
-    APP_TRY(view_buffer_create(NULL, 2 * sizeof(float) * info->vertex_count, &m->uvs, error));
-    APP_TRY(view_buffer_open(NULL, &m->uvs, &handle, error));
-    const osd_output uvs = {(float *)(uintptr_t)handle, .length = 2};
-    return view_buffer_close(NULL, &m->uvs, m->uvs.size, osd_drawing_uvs(m->drawing, &uvs, error), error);
+static osd_status fill_buffer(const view_model *m, size_t size, view_buffer *buffer, osd_error *error) {
+    const view_device *d = m->device.backend == OSD_BACKEND_CUDA ? &m->device : NULL; /* others gain nothing by it */
+    const bool is_indices = buffer == &m->fixed->indices;
+    osd_buffer out = {.size_bytes = size};
+    osd_device *cpu = NULL;
+    APP_TRY(view_buffer_create(d, size, buffer, error));
+    APP_TRY(view_buffer_open(d, buffer, &out.handle, error));
+    osd_status status = d == NULL ? osd_device_create(m->device.context, NULL, &cpu, error) : OSD_OK;
+    if (status == OSD_OK)
+        status = osd_drawing_write(m->drawing, d != NULL ? d->device : cpu, is_indices ? &out : NULL,
+                                   is_indices ? NULL : &out, error);
+    osd_device_destroy(cpu);
+    return view_buffer_close(d, buffer, size, status, error);
 }
-// NOLINTEND(performance-no-int-to-ptr)
 
-osd_status view_uniform_create(view_model *m, osd_error *error) {
+static osd_status make_fixed(view_model *m, const view_model *previous, const osd_drawing_info *info,
+                             osd_error *error) {
+    if (info->keeps_indices != 0 && info->keeps_uvs != 0) {
+        m->fixed = previous->fixed, ++m->fixed->owners;
+        return OSD_OK;
+    }
+    if ((m->fixed = VIEW_NEW(view_fixed, 0)) == NULL) return view_no_memory(error);
+    *m->fixed = (view_fixed){.owners = 1};
+    APP_TRY(fill_buffer(m, sizeof(uint32_t) * info->index_count, &m->fixed->indices, error));
+    return info->has_uvs != 0 ? fill_buffer(m, 2 * sizeof(float) * info->vertex_count, &m->fixed->uvs, error) : OSD_OK;
+}
+
+void view_fixed_release(view_fixed *fixed) {
+    if (fixed == NULL || --fixed->owners != 0) return;
+    view_buffer_destroy(NULL, &fixed->uvs), view_buffer_destroy(NULL, &fixed->indices);
+    free(fixed);
+}
+
+/* Any cage here may be edited, so `auto` means grids, on the backends that have them. */
+static osd_status make_drawing(view_model *m, const view_model *previous, osd_error *error) {
+    if (previous != NULL && previous->settings.revision == m->settings.revision)
+        return osd_drawing_update(previous->drawing, m->mesh, &m->drawing, error);
+    osd_tables_desc desc = m->settings.tables;
+    if (desc.method == OSD_METHOD_AUTO && m->device.backend != OSD_BACKEND_VULKAN) desc.method = OSD_METHOD_GRIDS;
+    return osd_drawing_create(m->device.context, m->mesh, &desc, &m->drawing, error);
+}
+
+osd_status view_uniform_create(view_model *m, const view_model *previous, osd_error *error) {
     const osd_evaluator_desc xyz = {.struct_size = sizeof xyz, .vertex_width = 3};
     osd_drawing_info info = {.struct_size = sizeof info};
     APP_TRY(admit(m, error));
-    APP_TRY(osd_drawing_create(m->device.context, m->mesh, &m->settings.tables, &m->drawing, error));
+    APP_TRY(make_drawing(m, previous, error));
     APP_TRY(osd_drawing_describe(m->drawing, &info, error));
     APP_TRY(osd_tables_describe(info.tables, &m->tables, error));
-    APP_TRY(fill_fixed_buffers(m, &info, error));
+    APP_TRY(make_fixed(m, previous, &info, error));
     return osd_device_evaluator_create(m->device.device, info.tables, &xyz, &m->evaluator, error);
 }
 

@@ -186,7 +186,7 @@ void show_settings(view_app *app) {
     changed |= choose("UVs", t.channel.interpolation,
                       "The file's\0None\0Corners only\0Corners plus 1\0Corners plus 2\0Boundaries\0All\0");
     changed |= choose_backend(s.backend);
-    changed |= choose("Method", t.method, "Auto\0Levels\0Leap\0");
+    changed |= choose("Method", t.method, "Auto\0Levels\0Leap\0Grids\0");
     if (changed) view_apply(app, &s);
     ImGui::SliderFloat("Export", &app->export_percent, 0.001f, 1, "adaptive: %.3f%%", ImGuiSliderFlags_Logarithmic);
     if (ImGui::IsItemHovered()) ImGui::SetTooltip("The tolerance of an adaptive export, of the cage's diagonal");
@@ -210,9 +210,10 @@ void show_figures(const view_app *app) {
     row("Cage", "%u v, %u f", view_cage_of(app)->mesh.vertex_count, view_cage_of(app)->mesh.face_count);
     row("Vertices", "%u", g.vertex_count);
     row(m.settings.adaptive ? "Triangles" : "Faces", "%u%s", g.face_count,
-        g.is_coarsened                       ? ", coarsened"
-        : m.tables.method == OSD_METHOD_LEAP ? ", by a leap"
-                                             : "");
+        g.is_coarsened                        ? ", coarsened"
+        : m.tables.method == OSD_METHOD_GRIDS ? ", by grids"
+        : m.tables.method == OSD_METHOD_LEAP  ? ", by a leap"
+                                              : "");
     row("Set-up", "%.1f ms", m.setup_ms);
     row("Refining", "%.3f ms", g.refining_ms);
     row("Sharing", "%.3f ms", g.sharing_ms);
