@@ -1,6 +1,7 @@
 """Times the frames and the edits that hosts ask for, and judges each target."""
 
 import argparse
+import itertools
 import json
 import math
 import os
@@ -9,7 +10,7 @@ import tempfile
 import timeit
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
-from statistics import geometric_mean
+from statistics import geometric_mean, median
 
 import numpy as np
 import targets
@@ -40,9 +41,10 @@ EDIT_TARGETS = {  # milliseconds
     "scan, Loop": {"topology": 20},
 }
 METHODS = {  # each work under `auto`, and the same by the methods that can be named
-    "positions": ("positions_levels", "positions_leap", "positions_stable"),
-    "positions_stable": ("positions_leap_stable",),
-    "normals": ("normals_leap", "normals_stable"),
+    "positions": ("positions_levels", "positions_leap", "positions_grids"),
+    "positions_stable": ("positions_leap_stable", "positions_grids"),
+    "normals": ("normals_leap", "normals_grids"),
+    "normals_stable": ("normals_leap_stable", "normals_grids"),
 }
 
 
@@ -89,14 +91,14 @@ def judge_frames(frames, on_gpu):
 
 
 def judge_python(name, path):
-    import osier  # noqa: PLC0415, since only this part needs the package
+    import osier  # only this part needs the package
 
     mesh = osier.Mesh.read(path)
     refiner = osier.Refiner(mesh, level=SET[name], threads=1)
-    out = refiner(mesh.vertices)
+    outputs = itertools.cycle([refiner(mesh.vertices) for _ in range(4)])
     floor, time = (
-        min(timeit.repeat(work, number=1, repeat=7))
-        for work in (lambda: out.view(np.uint8).fill(255), lambda: refiner(mesh.vertices, out=out))
+        median(timeit.repeat(work, number=4, repeat=5))
+        for work in (lambda: next(outputs).view(np.uint8).fill(255), lambda: refiner(mesh.vertices, out=next(outputs)))
     )
     targets.judge(f"{name}: Python's Refiner / floor", time / floor, "<=", 2.5)
 

@@ -43,7 +43,7 @@ def write_dense(osier, source, target, level=2):
 
 
 def write_irregular(target, triangles=70_000):
-    """Random points on a sphere, whose hull has the mixed valences of a decimated scan. Faces keep a scan's locality."""
+    """Random points on a sphere, whose hull has the mixed valences of a decimated scan. Near faces stay together."""
     points = np.random.default_rng(1).normal(size=(triangles // 2 + 2, 3))
     points /= np.linalg.norm(points, axis=1, keepdims=True)
     points = points[np.lexsort((np.arctan2(points[:, 1], points[:, 0]), np.round(50 * points[:, 2])))]
