@@ -19,18 +19,6 @@ osd_status osd_surface_build(osd_context *context, const osd_mesh *mesh, const o
 /* `level` has been through osd_split_edge_sharpness. Fills all but the places. */
 bool osd_pieces_build(const osd_topology *level, const osd_rules *rules, osd_pool *pool, osd_pieces *out);
 
-/* Finds the quads that are plain splines, which most are, for a tenth of the cost of cutting them out. */
-typedef struct osd_spline_finder {
-    const osd_topology *level;
-    uint8_t *smooth_faces; /* at each vertex; NULL if no face can be plain */
-    uint32_t *seen_by;     /* the last face that had each vertex as a control */
-} osd_spline_finder;
-
-bool osd_spline_finder_init(osd_spline_finder *finder, const osd_topology *level, const osd_rules *rules,
-                            osd_pool *pool);
-/* Gives the controls by rows, or false. */
-bool osd_find_spline(const osd_spline_finder *finder, uint32_t face, uint32_t controls[16]);
-
 /* A patch round face 0, as osd_patch_topology makes it. */
 typedef struct osd_piece_shape {
     osd_topology topology;

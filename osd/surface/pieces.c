@@ -2,6 +2,7 @@
 #include "surface/build.h"
 
 #include "kernels/terms.h"
+#include "topology/splines.h"
 
 enum { PIECES_IN_REPORT = 1024 }; /* well under a millisecond of cutting, at ordinary valences */
 enum { EVERY_LEVEL = 10 };        /* no finite sharpness outlasts this many */
@@ -142,13 +143,24 @@ static bool cut_piece(automaton *a, osd_cutter *cutter, uint32_t face, osd_piece
     return true;
 }
 
+/* A piece has each vertex once. `seen_by` has the last face that had each as a control. */
+static bool are_distinct(const uint32_t controls[16], uint32_t face, uint32_t *seen_by) {
+    for (uint32_t i = 0; i < 16; ++i) {
+        if (seen_by[controls[i]] == face) return false;
+        seen_by[controls[i]] = face;
+    }
+    return true;
+}
+
+/* Finding a plain spline costs a tenth as much as cutting it out. */
 static bool build(automaton *a, const osd_topology *level, osd_pieces *out) {
     osd_piece *pieces = OSD_NEW(a->pool, osd_piece, level->face_count);
     osd_index_list neighbours = {0};
     osd_cutter cutter;
     osd_spline_finder finder;
     uint8_t cells[16];
-    if (pieces == NULL ||
+    uint32_t *seen_by = OSD_NEW_NONES(a->scratch, level->vertex_count);
+    if (pieces == NULL || seen_by == NULL ||
         !OSD_RESERVE(a->pool, neighbours,
                      (uint64_t)osd_min(level->face_count, MOST_RESERVED_PIECES) * USUAL_NEIGHBOURS) ||
         !osd_spline_finder_init(&finder, level, &a->rules, a->scratch) ||
@@ -161,7 +173,8 @@ static bool build(automaton *a, const osd_topology *level, osd_pieces *out) {
         if (face % PIECES_IN_REPORT == 0 && !osd_progress_goes_on(a->pool->progress)) return false;
         if (!OSD_RESERVE(a->pool, neighbours, 16u)) return false;
         pieces[face] = (osd_piece){neighbours.count, 4 * OSD_PLAIN_SPLINE};
-        if (osd_find_spline(&finder, face, neighbours.items + neighbours.count))
+        uint32_t *controls = neighbours.items + neighbours.count;
+        if (osd_find_spline(&finder, face, controls) && are_distinct(controls, face, seen_by))
             neighbours.count += 16;
         else if (!cut_piece(a, &cutter, face, &pieces[face], &neighbours))
             return false;

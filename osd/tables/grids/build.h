@@ -26,8 +26,6 @@ typedef struct osd_grid_builder {
 bool osd_stars_build(osd_grid_builder *b, osd_star_output **outputs);
 /* Part of that, once the spokes are numbered. */
 bool osd_star_rules_build(const osd_grid_builder *b, osd_star *stars);
-/* Lists the patches, and gives each face its entry in `faces`. */
-bool osd_patches_find(const osd_grid_builder *b, uint32_t *entries);
 /* The strips and the faces, and the vertices of those outputs. */
 bool osd_strips_build(const osd_grid_builder *b, osd_star_output *outputs);
 

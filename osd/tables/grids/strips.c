@@ -2,6 +2,7 @@
 #include "tables/grids/build.h"
 
 #include "tables/order/numbering.h"
+#include "topology/splines.h"
 
 enum { FACES_IN_TASK = 1024, OUTPUTS_IN_TASK = 16384 };
 
@@ -134,6 +135,24 @@ static bool number_merged(filling *f) {
     return (g->halves = f->halves = OSD_NEW(b->pool, osd_second_halves, g->merged_count)) != NULL;
 }
 
+/* Lists the patches, and puts them first among the faces. */
+static bool number_patches(filling *f) {
+    const osd_grid_builder *b = f->builder;
+    osd_grids *g = b->grids;
+    osd_spline_finder finder;
+    uint32_t *cells = OSD_NEW(b->pool, uint32_t, (uint64_t)OSD_PATCH_CELLS * g->face_count);
+    g->patches = cells, f->entries = OSD_NEW(b->scratch, uint32_t, g->face_count);
+    if (cells == NULL || f->entries == NULL || !osd_spline_finder_init(&finder, b->shape, &b->rules, b->scratch))
+        return false;
+    for (uint32_t face = 0; face < g->face_count; ++face) {
+        const bool is_patch = osd_find_spline(&finder, face, cells + (size_t)OSD_PATCH_CELLS * g->patch_count);
+        f->entries[face] = is_patch ? g->patch_count++ : OSD_NONE;
+    }
+    for (uint32_t face = 0, next = g->patch_count; face < g->face_count; ++face)
+        if (f->entries[face] == OSD_NONE) f->entries[face] = next++;
+    return true;
+}
+
 static void number_outputs(void *argument, uint32_t begin, uint32_t end) {
     const filling *f = argument;
     const uint32_t size = f->builder->shape->face_size;
@@ -147,8 +166,7 @@ bool osd_strips_build(const osd_grid_builder *b, osd_star_output *outputs) {
     g->strip_count = b->output->edge_count, g->face_count = b->output->face_count;
     filling f = {b, .outputs = outputs};
     if (b->cage != NULL && !number_merged(&f)) return false;
-    if (b->cage == NULL && g->face_size == 4 && g->depth >= OSD_LEAST_PATCH_DEPTH && !g->linear &&
-        ((f.entries = OSD_NEW(b->scratch, uint32_t, g->face_count)) == NULL || !osd_patches_find(b, f.entries)))
+    if (b->cage == NULL && g->face_size == 4 && g->depth >= OSD_LEAST_PATCH_DEPTH && !g->linear && !number_patches(&f))
         return false;
     g->strips = f.strips = OSD_NEW(b->pool, osd_strip, g->strip_count);
     g->faces = f.faces = OSD_NEW(b->pool, osd_grid_face, g->face_count);

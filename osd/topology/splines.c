@@ -1,5 +1,5 @@
 /* Quads whose corners are all smooth and in four faces. */
-#include "surface/build.h"
+#include "topology/splines.h"
 
 enum { IRREGULAR = 5 }; /* a count that has passed 4, or met something sharp */
 
@@ -7,8 +7,7 @@ bool osd_spline_finder_init(osd_spline_finder *finder, const osd_topology *t, co
     *finder = (osd_spline_finder){.level = t};
     if (t->face_size != 4 || osd_rules_are_linear(rules)) return true;
     uint8_t *counts = finder->smooth_faces = OSD_NEW_ZEROED(pool, uint8_t, t->vertex_count);
-    finder->seen_by = OSD_NEW_NONES(pool, t->vertex_count);
-    if (counts == NULL || finder->seen_by == NULL) return false;
+    if (counts == NULL) return false;
     for (uint32_t corner = 0; corner < t->corner_count; ++corner) {
         const uint32_t vertex = t->corner_vertices[corner], twin = osd_corner_twin(t, corner);
         const bool is_smooth = twin != OSD_NONE && t->corner_vertices[osd_corner_next(t, twin)] == vertex &&
@@ -33,11 +32,7 @@ bool osd_find_spline(const osd_spline_finder *finder, uint32_t face, uint32_t co
                        diagonal = osd_corner_twin(t, corner_after(beside, 1));
         const uint32_t corners[4] = {4 * face + i, corner_after(beside, 2), corner_after(beside, 3),
                                      corner_after(diagonal, 3)};
-        for (uint32_t k = 0; k < 4; ++k) {
-            const uint32_t vertex = controls[cells[i][k]] = t->corner_vertices[corners[k]];
-            if (finder->seen_by[vertex] == face) return false; /* the grid meets itself */
-            finder->seen_by[vertex] = face;
-        }
+        for (uint32_t k = 0; k < 4; ++k) controls[cells[i][k]] = t->corner_vertices[corners[k]];
     }
     return true;
 }
