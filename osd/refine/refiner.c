@@ -1,9 +1,8 @@
 #include "refine/refiner.h"
 
-#include "tables/create.h"
-
 #include "refine/carry.h"
 #include "refine/tags.h"
+#include "tables/create.h"
 
 static osd_status keep_options(osd_refiner *r, osd_error *error) {
     osd_refiner_desc *d = &r->desc;
@@ -65,24 +64,22 @@ static osd_attribute_source add_array(osd_layer *layer, osd_array_rule rule, uin
     return (osd_attribute_source){.layer = layer, .array = array};
 }
 
-/* Layers have the stable order and no gradients, so where grids would serve, they need no leap beside them. */
-static osd_layer *start_layer(osd_refiner *r, const osd_mesh *cage, uint32_t index, osd_tables_desc desc) {
+static osd_layer *start_layer(osd_refiner *r, uint32_t index, osd_tables_desc desc) {
     osd_layer *layer = &r->layers[index];
-    if (r->desc.device->ops->runs_grids && osd_grids_would_serve(cage, r->rules)) desc.method = OSD_METHOD_GRIDS;
     layer->desc = desc, layer->order = OSD_ORDER_STABLE, layer->array_count = 0, layer->wants_indices = true;
     return layer;
 }
 
-static void add_attribute(osd_refiner *r, const osd_mesh *cage, const osd_attribute *a) {
+static void add_attribute(osd_refiner *r, const osd_tables_desc *rules, const osd_attribute *a) {
     osd_attribute_source source = {0};
     if (a->domain == OSD_DOMAIN_VERTEX)
         source = add_array(&r->layers[OSD_VERTEX_LAYER],
                            a->interpolation == OSD_INTERPOLATION_LINEAR ? OSD_ARRAY_LINEAR : OSD_ARRAY_SMOOTH, a->width,
                            a->values);
     if (a->domain == OSD_DOMAIN_CORNER)
-        source = add_array(
-            start_layer(r, cage, r->layer_count++, osd_corner_layer_desc(r->rules, a, r->desc.limit_corners != 0)),
-            OSD_ARRAY_SMOOTH, a->width, a->values);
+        source =
+            add_array(start_layer(r, r->layer_count++, osd_corner_layer_desc(*rules, a, r->desc.limit_corners != 0)),
+                      OSD_ARRAY_SMOOTH, a->width, a->values);
     source.cage = a;
     r->sources[r->attributes.count++] = source;
 }
@@ -107,14 +104,17 @@ osd_status osd_refiner_arrange(osd_refiner *r, const osd_mesh *cage, osd_error *
     const bool whole = r->desc.attributes_only == 0;
     if (r->layers == NULL && !allocate_layers(r, cage->attributes.count)) return OSD_NO_MEMORY(error);
     r->layer_count = OSD_FIRST_CORNER_LAYER, r->attributes.count = 0;
-    osd_tables_desc for_normals = r->rules;
+    /* Layers have the stable order and no gradients, so where grids would serve, they need no leap beside them. */
+    osd_tables_desc rules = r->rules;
+    if (r->desc.device->ops->runs_grids && osd_grids_would_serve(cage, rules)) rules.method = OSD_METHOD_GRIDS;
+    osd_tables_desc for_normals = rules;
     for_normals.limit = 0, for_normals.tangents = 1, for_normals.split = OSD_SPLIT_CREASES;
-    osd_layer *normals = start_layer(r, cage, OSD_NORMAL_LAYER, for_normals),
-              *vertices = start_layer(r, cage, OSD_VERTEX_LAYER, r->rules);
+    osd_layer *normals = start_layer(r, OSD_NORMAL_LAYER, for_normals),
+              *vertices = start_layer(r, OSD_VERTEX_LAYER, rules);
     if (r->desc.normals != 0) r->sources[r->attributes.count++] = add_array(normals, OSD_ARRAY_NORMALS, 3, positions);
     if (whole) add_array(vertices, OSD_ARRAY_POSITIONS, 3, positions);
     for (const osd_attribute *a = cage->attributes.items; a < cage->attributes.items + cage->attributes.count; ++a)
-        if (osd_is_carried(a, r->desc.left_out, r->desc.left_out_count)) add_attribute(r, cage, a);
+        if (osd_is_carried(a, r->desc.left_out, r->desc.left_out_count)) add_attribute(r, &rules, a);
     vertices->wants_indices = whole;
     vertices->wants_base_faces = osd_refiner_words_for_face(r, cage) != 0;
     /* The faces come with an array, so the positions stand in if there is no other. */
