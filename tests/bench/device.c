@@ -47,6 +47,13 @@ osd_status bench_device_open(app_job *job, osd_cuda_device_info *info) {
     return ON_GPU(job, bench_gpu_use(options->device));
 }
 
+osd_status bench_device_create(app_job *job, osd_cuda_device_info *info, osd_device **out) {
+    APP_TRY(bench_device_open(job, info));
+    const osd_device_desc desc = {sizeof desc, app_library_backend(job->options.backend), .index = job->options.device};
+    *out = bench_vulkan;
+    return *out != NULL ? OSD_OK : osd_device_create(job->context, &desc, out, &job->error);
+}
+
 osd_status bench_device_wait(app_job *job) {
     if (bench_on_vulkan(job)) return osd_device_wait(bench_vulkan, &job->error);
     return ON_GPU(job, bench_gpu_wait());

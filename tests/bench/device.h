@@ -22,6 +22,8 @@ extern osd_device *bench_vulkan; /* once it has been opened */
 /* Turns --backend auto into cpu or cuda, starts the device, and names it. */
 osd_status bench_device_open(app_job *job, osd_cuda_device_info *info);
 void bench_device_close(void);
+/* Opens it, and gives the library's device for it. Destroy that after the buffers, in place of closing. */
+osd_status bench_device_create(app_job *job, osd_cuda_device_info *info, osd_device **out);
 /* Changes the options from Vulkan to CUDA, if CUDA has a device of this name. */
 bool bench_device_choose_cuda(app_job *job, const char *name);
 osd_status bench_device_wait(app_job *job);

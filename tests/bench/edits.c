@@ -119,11 +119,6 @@ static void drag_creases(bench *b, uint32_t run) {
                 (osd_crease){cage->face_vertices[corner], cage->face_vertices[corner + 1], 0.37f * (float)(run + 1)};
 }
 
-static int compare_times(const void *left, const void *right) {
-    const double a = *(const double *)left, b = *(const double *)right;
-    return (a > b) - (a < b);
-}
-
 static osd_status time_edit(bench *b, edit kind, const char *name) {
     osd_tables_desc desc = b->job->options.tables;
     desc.limit = desc.tangents = kind != NEW_TOPOLOGY,
@@ -135,18 +130,14 @@ static osd_status time_edit(bench *b, edit kind, const char *name) {
         APP_TRY(run_edit(b, kind, &desc));
         times[run] = (bench_now_us() - start) / 1000;
     }
-    qsort(times, RUNS, sizeof *times, compare_times);
-    printf(", \"%s_ms\": %.3g", name, times[RUNS / 2]);
+    printf(", \"%s_ms\": %.3g", name, bench_median(times, RUNS));
     return check(b, kind, &desc);
 }
 
 static osd_status measure_all(bench *b) {
     app_job *job = b->job;
     osd_cuda_device_info device = {.struct_size = sizeof device};
-    APP_TRY(bench_device_open(job, &device));
-    const osd_device_desc where = {sizeof where, app_library_backend(job->options.backend),
-                                   .index = job->options.device};
-    APP_TRY(osd_device_create(job->context, &where, &b->device, &job->error));
+    APP_TRY(bench_device_create(job, &device, &b->device));
     APP_TRY(bench_buffer_create(job, 3 * (size_t)job->cage.vertex_count, NULL, &b->cage));
     if ((b->creases = calloc((size_t)job->cage.crease_count + DRAGGED_EDGES, sizeof *b->creases)) == NULL)
         return app_fail(&job->error, OSD_ERROR_MEMORY, "out of memory");

@@ -151,10 +151,7 @@ static osd_status measure_all(bench *b) {
     app_job *job = b->job;
     osd_cuda_device_info device = {.struct_size = sizeof device};
     if (job->options.crowd != 0) APP_TRY(bench_crowd_read(job));
-    APP_TRY(bench_device_open(job, &device));
-    const osd_device_desc where = {sizeof where, app_library_backend(job->options.backend),
-                                   .index = job->options.device};
-    APP_TRY(osd_device_create(job->context, &where, &b->device, &job->error));
+    APP_TRY(bench_device_create(job, &device, &b->device));
     APP_TRY(bench_buffer_create(job, 3 * (size_t)job->cage.vertex_count, job->cage.positions, &b->cage));
     printf("{\"device\": ");
     app_print_json(device.name);

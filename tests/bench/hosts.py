@@ -1,6 +1,5 @@
 """Times the frames and the edits that hosts ask for, and judges each target."""
 
-import argparse
 import itertools
 import json
 import math
@@ -15,7 +14,7 @@ from statistics import geometric_mean, median
 import numpy as np
 import targets
 import workloads
-from suite import CROWD
+from suite import CROWD, read_options
 
 SET = {"Bigguy": 6, "Car": 6, "Monsterfrog": 6, "ArmorGuy": 5}
 # Multiples of the floor: for most meshes, and for heavily creased ones.
@@ -104,13 +103,7 @@ def judge_python(name, path):
 
 
 def main():
-    parser = argparse.ArgumentParser(description=__doc__, epilog="The exit status is 1 unless every target is met.")
-    parser.add_argument("shapes", type=Path, help="a folder with catmark_bigguy.obj and the others")
-    parser.add_argument("--backend", choices=["cuda", "cpu"], default="cuda")
-    parser.add_argument("--programs", type=Path, default=Path("build/bin"))
-    parser.add_argument("--output", type=Path, default=Path("build/hosts.json"), help="for the raw figures")
-    parser.add_argument("--jobs", type=int, default=1, help="workloads to prepare at once, for the GPU")
-    options = parser.parse_args()
+    options = read_options(__doc__, "build/hosts.json")
     on_gpu = options.backend == "cuda"
     with tempfile.TemporaryDirectory() as name, ThreadPoolExecutor(options.jobs) as pool:
         folder, flags = Path(name), [] if on_gpu else ["--threads", 1]

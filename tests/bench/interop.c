@@ -188,10 +188,6 @@ static osd_status check_log(const bench *b, way how) {
     return check_opengl(b, "draw");
 }
 
-static int compare_times(const void *a, const void *b) {
-    return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
-}
-
 /* The median batch, of frames that are queued back to back or else each finished before the next. */
 static osd_status time_way(bench *b, way how, bool finishes_each, double *microseconds) {
     double times[BATCHES];
@@ -206,8 +202,7 @@ static osd_status time_way(bench *b, way how, bool finishes_each, double *micros
         times[batch] = (bench_now_us() - start) / FRAMES;
         APP_TRY(check_log(b, how));
     }
-    qsort(times, BATCHES, sizeof *times, compare_times);
-    *microseconds = times[BATCHES / 2];
+    *microseconds = bench_median(times, BATCHES);
     return OSD_OK;
 }
 

@@ -98,16 +98,20 @@ def ratio(run, top, bottom="floor_us"):
     return math.nan if run[top] is None else run[top] / run[bottom]
 
 
-def main():
-    parser = argparse.ArgumentParser(description=__doc__, epilog="The exit status is 1 unless every target is met.")
+def read_options(description, output):
+    parser = argparse.ArgumentParser(description=description, epilog="The exit status is 1 unless every target is met.")
     parser.add_argument("shapes", type=Path, help="a folder with catmark_bigguy.obj and the others")
     parser.add_argument("--backend", choices=["cuda", "cpu"], default="cuda")
     parser.add_argument("--programs", type=Path, default=Path("build/bin"))
-    parser.add_argument("--output", type=Path, default=Path("build/benchmark.json"), help="for the raw figures")
+    parser.add_argument("--output", type=Path, default=Path(output), help="for the raw figures")
     parser.add_argument(
         "--jobs", type=int, default=1, help="workloads to prepare at once; for the GPU, with spare cores"
     )
-    options = parser.parse_args()
+    return parser.parse_args()
+
+
+def main():
+    options = read_options(__doc__, "build/benchmark.json")
     with tempfile.TemporaryDirectory() as folder:
         suite = Suite(options, Path(folder))
         for result in suite.results():

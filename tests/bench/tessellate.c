@@ -209,12 +209,8 @@ static osd_status prepare(bench *b) {
 static osd_status measure_all(bench *b) {
     app_job *job = b->job;
     osd_cuda_device_info device = {.struct_size = sizeof device};
-    APP_TRY(bench_device_open(job, &device));
-    const osd_device_desc where = {sizeof where, app_library_backend(job->options.backend),
-                                   .index = job->options.device};
     const osd_tessellator_desc desc = {sizeof desc, OSD_SPLIT_CREASES, &job->options.tables};
-    b->device = bench_vulkan;
-    if (b->device == NULL) APP_TRY(osd_device_create(job->context, &where, &b->device, &job->error));
+    APP_TRY(bench_device_create(job, &device, &b->device));
     APP_TRY(prepare(b));
     double setup_ms = HUGE_VAL;
     for (uint32_t i = 0; i < SETUP_RUNS; ++i) {

@@ -27,6 +27,11 @@ static int compare_times(const void *left, const void *right) {
     return (a > b) - (a < b);
 }
 
+double bench_median(double *times, size_t count) {
+    qsort(times, count, sizeof *times, compare_times);
+    return times[count / 2];
+}
+
 static osd_status measure(app_job *job, bench_work work, void *state, bench_time *out) {
     double times[BATCHES];
     uint32_t runs = 1;
@@ -36,8 +41,8 @@ static osd_status measure(app_job *job, bench_work work, void *state, bench_time
         if (times[0] * runs >= BATCH_MICROSECONDS) break;
     }
     for (uint32_t i = 0; i < BATCHES; ++i) APP_TRY(run_batch(job, work, state, runs, &times[i]));
-    qsort(times, BATCHES, sizeof *times, compare_times);
-    *out = (bench_time){times[BATCHES / 2], (times[BATCHES - 1] - times[0]) / times[BATCHES / 2]};
+    const double median = bench_median(times, BATCHES);
+    *out = (bench_time){median, (times[BATCHES - 1] - times[0]) / median};
     return OSD_OK;
 }
 

@@ -12,6 +12,8 @@ typedef struct bench_time {
 } bench_time;
 
 double bench_now_us(void);
+/* It leaves the times sorted. */
+double bench_median(double *times, size_t count);
 
 /* Warms up, then times five batches of about 30 ms each, or of one run if that is longer. */
 osd_status bench_measure(app_job *job, bench_work work, void *state, bench_time *out);
