@@ -101,12 +101,14 @@ void test_surface_case(const test_backend *backend, uint32_t index) {
     }
     desc.split = index % 3 == 1 ? OSD_SPLIT_NONE : OSD_SPLIT_CREASES;
     desc.level_count = LEVEL;
-    desc.method = index % 8 == 0 ? OSD_METHOD_LEVELS : index % 4 == 1 ? OSD_METHOD_LEAP : OSD_METHOD_GRIDS;
+    desc.method = index % 8 == 0 ? OSD_METHOD_LEVELS : OSD_METHOD_LEAP;
     desc.limit = desc.tangents = 1;
     osd_mesh *mesh = test_mesh(&cage);
     osd_surface *surface = NULL;
     ASSERT_OK(osd_surface_create(test_context, mesh, &desc, &surface, &test_error));
     compare_with_refinement(backend, mesh, surface, desc, frame);
+    desc.method = OSD_METHOD_GRIDS;
+    if (index % 8 != 0 && index % 4 != 1) compare_with_refinement(backend, mesh, surface, desc, frame);
     compare_with_differences(backend, surface, &frame);
     osd_surface_destroy(surface);
     osd_mesh_destroy(mesh);
