@@ -25,7 +25,7 @@ typedef struct span {
     uint32_t pitch; /* its columns, rounded up to whole lanes */
     bool packed;    /* a row is one run of the output */
     bool direct;    /* and is summed there, having no lanes to spare */
-    bool by_faces;  /* or else all the points are staged */
+    bool by_faces;  /* all the points are staged, and then stored face by face */
     osd_target targets[OSD_TILE_FACES];
     _Alignas(64) float origins[MOST_COLUMNS];
     _Alignas(64) float offsets[MOST_VALUES];                     /* [term or cell][column] */
